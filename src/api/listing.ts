@@ -1,0 +1,48 @@
+/** What clients are told of tools, resources and prompts, in MCP's own shapes. */
+import type { ContentBlock } from "./content.ts";
+import type { JsonSchema } from "./schema.ts";
+
+export type ToolAnnotations = {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+};
+
+type Named = { name: string; title?: string; description?: string };
+
+export type ToolListing = Named & {
+  inputSchema: JsonSchema;
+  outputSchema?: JsonSchema;
+  annotations?: ToolAnnotations;
+};
+
+export type ResourceListing = Named & { uri: string; mimeType?: string };
+
+export type TemplateListing = Named & { uriTemplate: string; mimeType?: string };
+
+export type PromptListing = Named & {
+  arguments: { name: string; description?: string; required: boolean }[];
+};
+
+export type PromptMessage = { role: "user" | "assistant"; content: ContentBlock };
+
+export interface Listings {
+  tool: ToolListing;
+  resource: ResourceListing;
+  template: TemplateListing;
+  prompt: PromptListing;
+}
+
+export type Kind = keyof Listings;
+
+/** One thing that a plugin offers, as plain data. */
+export type Offer<Of extends Kind = Kind> = {
+  [K in Of]: { kind: K; listing: Listings[K]; groups: string[] };
+}[Of];
+
+/** 64 characters is the tightest client limit, and that client's prefix takes up to 18. */
+export const NAME_PATTERN = /^[A-Za-z][A-Za-z0-9_-]{0,45}$/;
+
+export const RESERVED_PREFIX = "toolbay_";

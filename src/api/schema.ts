@@ -1,0 +1,71 @@
+/** A JSON Schema object. */
+export type JsonSchema = { readonly [keyword: string]: unknown };
+
+/** The part of Standard Schema (standardschema.dev) that toolbay reads. valibot and Zod 4 both provide it. */
+export interface StandardSchema<Input = unknown, Output = Input> {
+  readonly "~standard": {
+    readonly vendor: string;
+    readonly validate: (value: unknown) => StandardResult<Output> | Promise<StandardResult<Output>>;
+    readonly types?: { readonly input: Input; readonly output: Output } | undefined;
+  };
+}
+
+type StandardResult<Output> =
+  { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly StandardIssue[] };
+
+interface StandardIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+/** The arguments that a tool receives for a schema, with its defaults applied. */
+export type ToolArgs<Schema> =
+  Schema extends StandardSchema<unknown, infer Output> ? Output : FromJsonSchema<Schema>;
+
+/** The value that a tool with this output schema returns. */
+export type ToolOutput<Schema> = Schema extends StandardSchema<infer Input, unknown> ? Input : unknown;
+
+interface Scalars {
+  string: string;
+  number: number;
+  integer: number;
+  boolean: boolean;
+  null: null;
+}
+
+type FromJsonSchema<Schema> = Schema extends { const: infer Value }
+  ? Value
+  : Schema extends { enum: readonly (infer Value)[] }
+    ? Value
+    : Schema extends { type: infer Type }
+      ? FromType<Type extends readonly (infer Member)[] ? Member : Type, Schema>
+      : unknown;
+
+type FromType<Type, Schema> = Type extends keyof Scalars
+  ? Scalars[Type]
+  : Type extends "array"
+    ? (Schema extends { items: infer Item } ? FromJsonSchema<Item> : unknown)[]
+    : Type extends "object"
+      ? Schema extends { properties: infer Properties }
+        ? FromProperties<Properties, RequiredKeys<Schema> | DefaultedKeys<Properties>>
+        : Record<string, unknown>
+      : unknown;
+
+type RequiredKeys<Schema> = Schema extends { required: readonly (infer Key)[] } ? Key : never;
+
+type DefaultedKeys<Properties> = {
+  [Key in keyof Properties]: Properties[Key] extends { default: unknown } ? Key : never;
+}[keyof Properties];
+
+type FromProperties<Properties, Present> = Flatten<
+  { -readonly [Key in keyof Properties as Extract<Key, Present>]: FromJsonSchema<Properties[Key]> } & {
+    -readonly [Key in keyof Properties as Exclude<Key, Present>]?: FromJsonSchema<Properties[Key]>;
+  }
+>;
+
+type Flatten<Shape> = { [Key in keyof Shape]: Shape[Key] };
+
+/** Whether a value is what JSON calls an object. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

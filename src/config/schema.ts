@@ -1,0 +1,89 @@
+import * as v from "valibot";
+
+export const DEFAULT_TIMEOUT_MS = 60_000;
+export const DEFAULT_MEMORY_MB = 2048;
+
+function optional<Schema extends v.GenericSchema>(
+  description: string,
+  schema: Schema,
+): v.OptionalSchema<v.SchemaWithPipe<readonly [Schema, v.DescriptionAction<unknown, string>]>, undefined> {
+  return v.optional(v.pipe(schema, v.description(description)));
+}
+
+function withDefault<Schema extends v.GenericSchema, const Fallback extends v.InferInput<Schema>>(
+  description: string,
+  schema: Schema,
+  fallback: Fallback,
+): v.OptionalSchema<Schema, Fallback> {
+  return v.optional(v.pipe(schema, v.description(description)) as Schema, fallback);
+}
+
+const text = v.pipe(v.string(), v.nonEmpty("Expected a string that is not empty"));
+const texts = v.array(text);
+const grant = v.union([v.boolean(), texts], "Expected true, false or a list of strings");
+// A timer any longer than this fires at once.
+const milliseconds = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2 ** 31 - 1));
+const variables = v.record(v.string(), v.string());
+
+const permissions = v.strictObject({
+  read: withDefault("Files and folders that it may read, relative to the project.", grant, false),
+  write: withDefault("Files and folders that it may write, relative to the project.", grant, false),
+  net: withDefault("Hosts that it may reach, as host or host:port.", grant, false),
+  env: withDefault("Environment variables that it may use.", grant, false),
+  run: withDefault("Programs that it may start. They run unrestricted.", grant, false),
+  editor: withDefault("Editor tools that it may call, as globs. evaluate needs true.", grant, false),
+  tools: withDefault("Tools that it may reach through ctx.callTool, as globs.", grant, false),
+});
+
+const plugin = v.strictObject({
+  enabled: optional("Overrules enableByDefault.", v.boolean()),
+  options: optional("Handed to the plugin as ctx.options.", v.record(v.string(), v.unknown())),
+  env: optional("Extra environment variables for its process.", variables),
+  timeoutMs: optional("The deadline of each call. Overrules the tool's own.", milliseconds),
+  maxMemoryMb: optional(
+    `The cap on its JavaScript heap. The default is ${DEFAULT_MEMORY_MB}.`,
+    v.pipe(v.number(), v.integer(), v.minValue(32)),
+  ),
+  runtime: optional("What it runs on. The default is auto.", v.picklist(["auto", "node", "deno"])),
+  permissions: optional("Runs it on Deno with these rights and no others.", permissions),
+});
+
+const editor = v.pipe(
+  v.strictObject({
+    kind: withDefault(
+      "How to reach the editor. auto takes whichever Unity endpoint the project has.",
+      v.picklist(["auto", "unity-socket", "unity-pipeline", "mcp", "none"]),
+      "auto",
+    ),
+    projectPath: withDefault("The Unity project's folder, relative to the project.", text, "."),
+    expose: optional("Which of the editor's tools are listed, as globs.", texts),
+    command: optional("For mcp: the program that serves MCP on stdio.", text),
+    args: optional("For mcp: the command's arguments.", v.array(v.string())),
+    env: optional("For mcp: extra environment variables for the command.", variables),
+    url: optional("For mcp: a Streamable HTTP endpoint.", v.pipe(v.string(), v.url())),
+    headers: optional("For mcp: headers to send to the url.", variables),
+  }),
+  v.check(
+    ({ kind, command, url }) => kind !== "mcp" || (command === undefined) !== (url === undefined),
+    'The kind "mcp" needs either "command" or "url"',
+  ),
+);
+
+export const configSchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  version: withDefault("The version of this format.", v.literal(1), 1),
+  pluginDirs: withDefault("Plugin folders: relative to the project, absolute, or ~/…", texts, ["plugins"]),
+  enableByDefault: withDefault('If false, only plugins with "enabled": true run.', v.boolean(), true),
+  plugins: withDefault("Settings by plugin id.", v.record(v.string(), plugin), {}),
+  disabledTools: withDefault("Tools, resources and prompts to switch off, as globs.", texts, []),
+  disabledGroups: withDefault("Groups to switch off, as globs.", texts, []),
+  defaultPermissions: optional("Permissions for every plugin that has none of its own.", permissions),
+  loadTimeoutMs: withDefault("The deadline of a plugin's import, and of its setup.", milliseconds, 10_000),
+  denoPath: optional("Where Deno is, if not in the project's packages or on PATH.", text),
+  editor: withDefault("The editor that ctx.editor reaches.", editor, {}),
+});
+
+export type Config = v.InferOutput<typeof configSchema>;
+export type EditorConfig = Config["editor"];
+export type Permissions = v.InferOutput<typeof permissions>;
+export type Grant = Permissions["read"];

@@ -1,0 +1,46 @@
+import type { ToolResult } from "../api/content.ts";
+import type { LogLevel, Progress } from "../api/context.ts";
+import type { EditorStatus } from "../api/editor.ts";
+import type { ToolListing } from "../api/listing.ts";
+import type { EditorConfig } from "../config/schema.ts";
+
+export interface EditorCall {
+  /**
+   * Aborts on cancellation and at the deadline, with a `ToolbayError` (`CANCELLED` or `TIMED_OUT`) as its
+   * reason. The call then settles without waiting for the editor.
+   */
+  signal: AbortSignal;
+  /** When `signal` will abort, as `Date.now()` counts, for protocols that take a time-out. */
+  deadline: number;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface EditorTool {
+  /** What the editor calls it. */
+  editorName: string;
+  /** Its `name` fits `NAME_PATTERN`, and differs from every other tool's. */
+  listing: ToolListing;
+  groups: string[];
+}
+
+export interface EditorOptions {
+  projectRoot: string;
+  config: EditorConfig;
+  log: (level: LogLevel, message: string) => void;
+  /** Hears the whole list whenever it changes. A domain reload does not empty it. */
+  onTools: (tools: EditorTool[]) => void;
+  onStatus: (status: EditorStatus) => void;
+}
+
+/** An editor, whichever protocol reaches it. Methods reject with a `ToolbayError`. */
+export interface Editor {
+  /** Runs a tool, named either way, and gives its value. */
+  call(name: string, args: Record<string, unknown>, call: EditorCall): Promise<unknown>;
+  /** The same, as a result for an MCP client, with any images as image blocks. */
+  callForResult(name: string, args: Record<string, unknown>, call: EditorCall): Promise<ToolResult>;
+  evaluate(code: string, call: EditorCall): Promise<unknown>;
+  /** Looks for an editor now, and resolves once its tools are known or a short wait has passed. Never rejects. */
+  attach(): Promise<void>;
+  status(): EditorStatus;
+  close(): Promise<void>;
+}
