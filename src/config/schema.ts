@@ -3,19 +3,17 @@ import * as v from "valibot";
 export const DEFAULT_TIMEOUT_MS = 60_000;
 export const DEFAULT_MEMORY_MB = 2048;
 
-function optional<Schema extends v.GenericSchema>(
-  description: string,
-  schema: Schema,
-): v.OptionalSchema<v.SchemaWithPipe<readonly [Schema, v.DescriptionAction<unknown, string>]>, undefined> {
-  return v.optional(v.pipe(schema, v.description(description)));
-}
+type Described<Schema extends v.GenericSchema> = v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>;
 
-function withDefault<Schema extends v.GenericSchema, const Fallback extends v.InferInput<Schema>>(
+function optional<
+  Schema extends v.GenericSchema,
+  Fallback extends v.InferInput<Schema> | undefined = undefined,
+>(
   description: string,
   schema: Schema,
-  fallback: Fallback,
-): v.OptionalSchema<Schema, Fallback> {
-  return v.optional(v.pipe(schema, v.description(description)) as Schema, fallback);
+  fallback?: Fallback,
+): v.OptionalSchema<Described<Schema>, NoInfer<Fallback>> {
+  return v.optional(v.pipe(schema, v.description(description)), fallback as Fallback);
 }
 
 const text = v.pipe(v.string(), v.nonEmpty("Expected a string that is not empty"));
@@ -26,13 +24,13 @@ const milliseconds = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2
 const variables = v.record(v.string(), v.string());
 
 const permissions = v.strictObject({
-  read: withDefault("Files and folders that it may read, relative to the project.", grant, false),
-  write: withDefault("Files and folders that it may write, relative to the project.", grant, false),
-  net: withDefault("Hosts that it may reach, as host or host:port.", grant, false),
-  env: withDefault("Environment variables that it may use.", grant, false),
-  run: withDefault("Programs that it may start. They run unrestricted.", grant, false),
-  editor: withDefault("Editor tools that it may call, as globs. evaluate needs true.", grant, false),
-  tools: withDefault("Tools that it may reach through ctx.callTool, as globs.", grant, false),
+  read: optional("Files and folders that it may read, relative to the project.", grant, false),
+  write: optional("Files and folders that it may write, relative to the project.", grant, false),
+  net: optional("Hosts that it may reach, as host or host:port.", grant, false),
+  env: optional("Environment variables that it may use.", grant, false),
+  run: optional("Programs that it may start. They run unrestricted.", grant, false),
+  editor: optional("Editor tools that it may call, as globs. evaluate needs true.", grant, false),
+  tools: optional("Tools that it may reach through ctx.callTool, as globs.", grant, false),
 });
 
 const plugin = v.strictObject({
@@ -50,12 +48,12 @@ const plugin = v.strictObject({
 
 const editor = v.pipe(
   v.strictObject({
-    kind: withDefault(
+    kind: optional(
       "How to reach the editor. auto takes whichever Unity endpoint the project has.",
       v.picklist(["auto", "unity-socket", "unity-pipeline", "mcp", "none"]),
       "auto",
     ),
-    projectPath: withDefault("The Unity project's folder, relative to the project.", text, "."),
+    projectPath: optional("The Unity project's folder, relative to the project.", text, "."),
     expose: optional("Which of the editor's tools are listed, as globs.", texts),
     command: optional("For mcp: the program that serves MCP on stdio.", text),
     args: optional("For mcp: the command's arguments.", v.array(v.string())),
@@ -71,16 +69,16 @@ const editor = v.pipe(
 
 export const configSchema = v.strictObject({
   $schema: v.optional(v.string()),
-  version: withDefault("The version of this format.", v.literal(1), 1),
-  pluginDirs: withDefault("Plugin folders: relative to the project, absolute, or ~/…", texts, ["plugins"]),
-  enableByDefault: withDefault('If false, only plugins with "enabled": true run.', v.boolean(), true),
-  plugins: withDefault("Settings by plugin id.", v.record(v.string(), plugin), {}),
-  disabledTools: withDefault("Tools, resources and prompts to switch off, as globs.", texts, []),
-  disabledGroups: withDefault("Groups to switch off, as globs.", texts, []),
+  version: optional("The version of this format.", v.literal(1), 1),
+  pluginDirs: optional("Plugin folders: relative to the project, absolute, or ~/…", texts, ["plugins"]),
+  enableByDefault: optional('If false, only plugins with "enabled": true run.', v.boolean(), true),
+  plugins: optional("Settings by plugin id.", v.record(v.string(), plugin), {}),
+  disabledTools: optional("Tools, resources and prompts to switch off, as globs.", texts, []),
+  disabledGroups: optional("Groups to switch off, as globs.", texts, []),
   defaultPermissions: optional("Permissions for every plugin that has none of its own.", permissions),
-  loadTimeoutMs: withDefault("The deadline of a plugin's import, and of its setup.", milliseconds, 10_000),
+  loadTimeoutMs: optional("The deadline of a plugin's import, and of its setup.", milliseconds, 10_000),
   denoPath: optional("Where Deno is, if not in the project's packages or on PATH.", text),
-  editor: withDefault("The editor that ctx.editor reaches.", editor, {}),
+  editor: optional("The editor that ctx.editor reaches.", editor, {}),
 });
 
 export type Config = v.InferOutput<typeof configSchema>;
