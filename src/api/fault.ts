@@ -3,6 +3,7 @@ import type { EditorFaultCode } from "./editor.ts";
 export type FaultCode =
   | EditorFaultCode
   | "CONFIG_INVALID"
+  | "FILE_UNREADABLE"
   | "BUILD_FAILED"
   | "LOAD_FAILED"
   | "SETUP_FAILED"
@@ -73,4 +74,9 @@ export function formatLocation({ file, line, column }: SourceLocation): string {
 export function formatFault({ code, message, hint, location }: Fault): string {
   const place = location ? `${formatLocation(location)}: ` : "";
   return `${code}: ${place}${message}${hint ? `\n${hint}` : ""}`;
+}
+
+/** Keeps a message readable when it quotes something huge. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length} characters)`;
 }

@@ -39,10 +39,26 @@ export type Kind = keyof Listings;
 
 /** One thing that a plugin offers, as plain data. */
 export type Offer<Of extends Kind = Kind> = {
-  [K in Of]: { kind: K; listing: Listings[K]; groups: string[] };
+  [K in Of]: {
+    kind: K;
+    listing: Listings[K];
+    groups: string[];
+    /** A prompt's listing has no schema, and clients send all of its arguments as strings. */
+    argumentSchema?: JsonSchema;
+  };
 }[Of];
 
 /** 64 characters is the tightest client limit, and that client's prefix takes up to 18. */
 export const NAME_PATTERN = /^[A-Za-z][A-Za-z0-9_-]{0,45}$/;
 
 export const RESERVED_PREFIX = "toolbay_";
+
+/** What no two offers may share: a name among tools and among prompts, a URI among resources. */
+export function keyOf({ kind, listing }: Offer): string {
+  if (kind === "resource") return key(kind, listing.uri);
+  return key(kind, kind === "template" ? listing.uriTemplate : listing.name);
+}
+
+export function key(kind: Kind, identity: string): string {
+  return `${kind} ${identity}`;
+}

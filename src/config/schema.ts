@@ -85,3 +85,14 @@ export type Config = v.InferOutput<typeof configSchema>;
 export type EditorConfig = Config["editor"];
 export type Permissions = v.InferOutput<typeof permissions>;
 export type Grant = Permissions["read"];
+
+/** The keys that the object at `path` may have. */
+export function keysAt(path: readonly (string | number)[]): string[] {
+  type Node = { wrapped?: Node; entries?: Record<string, Node>; value?: Node };
+  const unwrap = (node?: Node): Node | undefined => node?.wrapped ?? node;
+  const found = path.reduce<Node | undefined>(
+    (node, step) => unwrap(node?.entries?.[step] ?? node?.value),
+    configSchema as Node,
+  );
+  return Object.keys(found?.entries ?? {});
+}

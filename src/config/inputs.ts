@@ -1,0 +1,117 @@
+import { createHash } from "node:crypto";
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf, ToolbayError } from "../api/fault.ts";
+
+/** Editors truncate and then write, or rename over the file. A save looks broken for less than this. */
+export const SAVE_GRACE_MS = 100;
+
+/** File times are coarse (Deno gives ctime in seconds), so they prove nothing about a write this recent. */
+const RACY_MS = 2000;
+
+/** `null`: there was no file. `true`: there was one, and only that mattered. */
+type Stamp = null | true | { times: number[]; digest: string; isRacy: boolean };
+
+export type Stamps = Record<string, Stamp>;
+
+/** What one pass over many plugins has seen, so that it looks at each shared file once. */
+export type Glance = Map<string, Stats | undefined>;
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function digest(data: string | Uint8Array): string {
+  return createHash("sha1").update(data).digest("hex");
+}
+
+/** Reads files and remembers what it saw, the missing ones too, so that it can tell when any has changed. */
+export class Inputs {
+  readonly stamps: Stamps;
+
+  constructor(stamps: Stamps = {}) {
+    this.stamps = stamps;
+  }
+
+  isFile(path: string): boolean {
+    const found = statFile(path) !== undefined;
+    if (!(path in this.stamps)) this.stamps[path] = found || null;
+    return found;
+  }
+
+  read(path: string): Uint8Array | undefined {
+    const { bytes, stamp } = readStamped(path);
+    // The first reading stands: if a second one differs, the file has changed under whoever read it.
+    if (!(path in this.stamps) || this.stamps[path] === true) this.stamps[path] = stamp;
+    if (bytes instanceof Error) throw unreadable(path, messageOf(bytes), "Check the file's permissions.");
+    return bytes;
+  }
+
+  readText(path: string): string | undefined {
+    const bytes = this.read(path);
+    try {
+      return bytes && utf8.decode(bytes);
+    } catch {
+      throw unreadable(path, "The file is not UTF-8 text", "Save it again with the encoding UTF-8.");
+    }
+  }
+
+  hasEmptyFile(): boolean {
+    return Object.values(this.stamps).some((stamp) => typeof stamp === "object" && stamp?.times[0] === 0);
+  }
+
+  changed(glance?: Glance): boolean {
+    for (const path in this.stamps) {
+      if (glance && !glance.has(path)) glance.set(path, statFile(path));
+      if (this.#differs(path, glance ? glance.get(path) : statFile(path))) return true;
+    }
+    return false;
+  }
+
+  async changesWithin(ms: number): Promise<boolean> {
+    for (const end = Date.now() + ms; Date.now() < end; await delay(5)) {
+      if (this.changed()) return true;
+    }
+    return this.changed();
+  }
+
+  #differs(path: string, stats: Stats | undefined): boolean {
+    const stamp = this.stamps[path];
+    if (!stamp || !stats) return Boolean(stamp) !== Boolean(stats);
+    if (stamp === true) return false;
+    if (!stamp.isRacy && timesOf(stats).every((time, index) => time === stamp.times[index])) return false;
+    const current = readStamped(path).stamp;
+    if (current?.digest !== stamp.digest) return true;
+    this.stamps[path] = current;
+    return false;
+  }
+}
+
+function statFile(path: string): Stats | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function timesOf({ size, mtimeMs, ctimeMs, ino }: Stats): number[] {
+  return [size, mtimeMs, ctimeMs, ino];
+}
+
+function readStamped(path: string): { bytes?: Uint8Array | Error; stamp: Exclude<Stamp, true> } {
+  const now = Date.now();
+  const stats = statFile(path);
+  if (!stats) return { stamp: null };
+  const times = timesOf(stats);
+  try {
+    const bytes = readFileSync(path);
+    const isRacy = now - Math.max(stats.mtimeMs, stats.ctimeMs) < RACY_MS;
+    return { bytes, stamp: { times, digest: digest(bytes), isRacy } };
+  } catch (error) {
+    return { bytes: error as Error, stamp: { times, digest: "unreadable", isRacy: true } };
+  }
+}
+
+function unreadable(file: string, message: string, hint: string): ToolbayError {
+  return new ToolbayError({ code: "FILE_UNREADABLE", message, hint, location: { file } });
+}

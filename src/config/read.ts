@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { type Fault, ToolbayError } from "../api/fault.ts";
+import { isRecord } from "../api/schema.ts";
+import { Inputs } from "./inputs.ts";
+import { type JsonFile, parseJsonFile } from "./json-file.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "./paths.ts";
+import { type Config, configSchema, keysAt } from "./schema.ts";
+import { didYouMean } from "./suggest.ts";
+
+/** The shared file, overlaid by the local one and then by `overrides`. Throws a `ToolbayError`. */
+export function readConfig(projectRoot: string, inputs = new Inputs(), overrides: object = {}): Config {
+  const layers = [CONFIG_FILE, LOCAL_CONFIG_FILE].flatMap((file) => {
+    const text = inputs.readText(join(projectRoot, file));
+    return text === undefined ? [] : [parseLayer(file, text)];
+  });
+  const merged = [...layers.map((layer) => layer.value), overrides].reduce<unknown>(overlay, {});
+  const result = v.safeParse(configSchema, merged);
+  if (result.success) return result.output;
+  throw new ToolbayError(explain(result.issues[0], layers));
+}
+
+function parseLayer(file: string, text: string): JsonFile {
+  if (text !== "") return parseJsonFile(file, text);
+  // Read as "no settings", a save that stalls after truncating would enable every plugin.
+  throw new ToolbayError({
+    code: "CONFIG_INVALID",
+    message: "The file is empty",
+    hint: "Write {} for the defaults, or delete it.",
+    location: { file },
+  });
+}
+
+/** Objects merge key by key. Anything else, a list too, replaces what lies under it. */
+function overlay(under: unknown, over: unknown): unknown {
+  if (!isRecord(over)) return over;
+  const base = isRecord(under) ? under : {};
+  const merged = Object.entries(over).map(([name, value]) => [name, overlay(base[name], value)]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function explain(issue: v.BaseIssue<unknown>, layers: JsonFile[]): Fault {
+  const path = (issue.path ?? []).map((step) => step.key as string | number);
+  const location = layers.map((layer) => layer.locate(path)).findLast(Boolean);
+  const dotted = path.join(".");
+  if (issue.expected !== "never") {
+    const hint = "docs/config.md describes every key.";
+    return { code: "CONFIG_INVALID", message: `"${dotted}": ${issue.message}`, hint, location };
+  }
+  const known = keysAt(path.slice(0, -1));
+  const hint = didYouMean(`${path.at(-1)}`, known) ?? `The keys here are ${known.join(", ")}.`;
+  return { code: "CONFIG_INVALID", message: `Unknown key "${dotted}"`, hint, location };
+}
