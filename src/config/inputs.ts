@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync, type Stats, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, ToolbayError } from "../api/fault.ts";
 
@@ -26,6 +27,7 @@ export function digest(data: string | Uint8Array): string {
 /** Reads files and remembers what it saw, the missing ones too, so that it can tell when any has changed. */
 export class Inputs {
   readonly stamps: Stamps;
+  #bytesRead = 0;
 
   constructor(stamps: Stamps = {}) {
     this.stamps = stamps;
@@ -42,6 +44,7 @@ export class Inputs {
     // The first reading stands: if a second one differs, the file has changed under whoever read it.
     if (!(path in this.stamps) || this.stamps[path] === true) this.stamps[path] = stamp;
     if (bytes instanceof Error) throw unreadable(path, messageOf(bytes), "Check the file's permissions.");
+    this.#bytesRead += bytes?.length ?? 0;
     return bytes;
   }
 
@@ -52,6 +55,16 @@ export class Inputs {
     } catch {
       throw unreadable(path, "The file is not UTF-8 text", "Save it again with the encoding UTF-8.");
     }
+  }
+
+  /** How many bytes will have been read once `path` has. */
+  sizeWith(path: string): number {
+    return this.#bytesRead + (statFile(path)?.size ?? 0);
+  }
+
+  /** The folders of the files that were found. */
+  folders(): Set<string> {
+    return new Set(Object.keys(this.stamps).flatMap((path) => (this.stamps[path] ? [dirname(path)] : [])));
   }
 
   hasEmptyFile(): boolean {

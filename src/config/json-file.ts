@@ -28,7 +28,8 @@ export function parseJsonFile(file: string, text: string): JsonFile {
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const problem = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&");
-    const hint = "Write JSON with double quotes, and / or \\\\ in paths. Comments and trailing commas are fine.";
+    const hint =
+      "Write JSON with double quotes, and / or \\\\ in paths. Comments and trailing commas are fine.";
     throw invalid(errors[0].offset, `Invalid JSON: ${problem.toLowerCase()}`, hint);
   }
   if (tree && tree.type !== "object") throw invalid(0, "Expected an object", "Start the file with {.");

@@ -1,25 +1,32 @@
+import { privateDirs } from "./grants.ts";
+import { resolvePath } from "./paths.ts";
 import { type Config, DEFAULT_MEMORY_MB, type Permissions } from "./schema.ts";
 
-/** What the config says of one plugin's process. A change to any of it restarts the plugin. */
+/** All that the config says of how one plugin is built and run. A change to any of it restarts the plugin. */
 export interface PluginSettings {
   options: Record<string, unknown>;
   env: Record<string, string>;
   runtime: "auto" | "node" | "deno";
   maxMemoryMb: number;
-  permissions: Permissions | undefined;
+  /** Absent when the plugin has the user's rights. */
+  restriction?: { permissions: Permissions; pluginDirs: string[]; privateDirs: string[] };
+}
+
+export function pluginDirs(projectRoot: string, config: Config): string[] {
+  return [...new Set(config.pluginDirs.map((dir) => resolvePath(projectRoot, dir)))];
 }
 
 export function pluginEntry(config: Config, id: string): Config["plugins"][string] {
   // macOS may spell a Korean or accented file name in decomposed form.
-  const name = [id, id.normalize()].find((spelling) => Object.hasOwn(config.plugins, spelling));
-  return (name !== undefined && config.plugins[name]) || {};
+  const name = Object.hasOwn(config.plugins, id) ? id : id.normalize();
+  return (Object.hasOwn(config.plugins, name) && config.plugins[name]) || {};
 }
 
 export function isEnabled(config: Config, id: string): boolean {
   return pluginEntry(config, id).enabled ?? config.enableByDefault;
 }
 
-export function pluginSettings(config: Config, id: string): PluginSettings {
+export function pluginSettings(projectRoot: string, config: Config, id: string): PluginSettings {
   const {
     options = {},
     env = {},
@@ -27,12 +34,10 @@ export function pluginSettings(config: Config, id: string): PluginSettings {
     maxMemoryMb = DEFAULT_MEMORY_MB,
     permissions = config.defaultPermissions,
   } = pluginEntry(config, id);
-  return { options, env, runtime, maxMemoryMb, permissions };
-}
-
-/** The hint of a denial: the config line that would allow it. */
-export function grantHint(id: string, permission: keyof Permissions, value: string | true): string {
-  const grant = `"${permission}": ${value === true ? value : `[${JSON.stringify(value)}]`}`;
-  const line = `"plugins": { ${JSON.stringify(id)}: { "permissions": { ${grant} } } }`;
-  return `To allow it, add to config/toolbay.json: ${line}`;
+  const restriction = permissions && {
+    permissions,
+    pluginDirs: pluginDirs(projectRoot, config),
+    privateDirs: privateDirs(projectRoot, config),
+  };
+  return { options, env, runtime, maxMemoryMb, restriction };
 }

@@ -1,0 +1,35 @@
+/** The program of every plugin process, on Node and on Deno. */
+import process from "node:process";
+import { format } from "node:util";
+import { Channel } from "./channel.ts";
+import type { HostLink } from "./context.ts";
+import { PluginRuntime } from "./runtime.ts";
+import { describeThrown } from "./thrown.ts";
+import { warmUp } from "./warm-up.ts";
+
+const send = process.send?.bind(process);
+if (!send) throw new Error("This program is started by the toolbay host");
+// Some libraries report to a parent process if they see one.
+process.send = undefined;
+
+const host: HostLink = new Channel((batch) => send(batch));
+
+host.handlers = {
+  ping: () => {},
+  load(params) {
+    const runtime = new PluginRuntime(host, params.projectRoot);
+    Object.assign(host.handlers, runtime.handlers);
+    return runtime.load(params);
+  },
+};
+
+// A forgotten `await` leaves the plugin's state sound, so its other calls carry on.
+process.on("unhandledRejection", (reason) => {
+  host.notify("log", { level: "error", message: format("Unhandled rejection:", reason) });
+});
+// After an uncaught exception nothing is certain, so the host ends this process.
+process.on("uncaughtException", (error) => host.notify("crashed", describeThrown(error, "PLUGIN_CRASHED")));
+process.on("disconnect", () => process.exit());
+
+await warmUp();
+process.on("message", (batch: string) => host.receive(batch));

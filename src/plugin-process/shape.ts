@@ -1,0 +1,89 @@
+import { toJsonSchema } from "@valibot/to-json-schema";
+import type { GenericSchema } from "valibot";
+import { clip, type Fault, ToolbayError } from "../api/fault.ts";
+import { isRecord, type JsonSchema, type StandardSchema } from "../api/schema.ts";
+import { jsonSchemaChecker } from "./json-schema.ts";
+
+export interface Issue {
+  path: PropertyKey[];
+  message: string;
+}
+
+export type Checker = (value: unknown) => Checked | Promise<Checked>;
+type Checked = { value: unknown; issues?: undefined } | { issues: Issue[] };
+
+/** A schema of any supported sort: how to publish it, and how to hold values to it. */
+export interface Shape {
+  jsonSchema: JsonSchema;
+  check: Checker;
+}
+
+type Side = "input" | "output";
+type Converter = Record<Side, (options: object) => JsonSchema>;
+
+const MAX_ISSUES = 20;
+
+export function isStandardSchema(schema: unknown): schema is StandardSchema {
+  return "~standard" in Object(schema);
+}
+
+/** With both, `standard` validates and `raw` is published. */
+export function shapeOf(side: Side, standard: unknown, raw: unknown): Shape {
+  if (standard !== undefined && !isStandardSchema(standard)) {
+    throw new TypeError(
+      `"${side}" must be a schema such as v.object({ … }); a hand-written one goes in "${side}Schema"`,
+    );
+  }
+  if (raw !== undefined && (!isRecord(raw) || isStandardSchema(raw))) {
+    throw new TypeError(`"${side}Schema" must be a JSON Schema object; valibot and Zod go in "${side}"`);
+  }
+  if (standard) return { jsonSchema: raw ?? convert(standard, side), check: standardChecker(standard) };
+  const jsonSchema = raw ?? { type: "object", properties: {} };
+  return { jsonSchema, check: jsonSchemaChecker(jsonSchema) };
+}
+
+/** The value with its defaults applied. Otherwise throws `fault`, with a line for each field at fault. */
+export async function conform(check: Checker, value: unknown, fault: () => Fault): Promise<unknown> {
+  const checked = await check(value);
+  if (!checked.issues) return checked.value;
+  const lines = checked.issues
+    .slice(0, MAX_ISSUES)
+    .map(({ path, message }) => `- ${path.map(String).join(".") || "(root)"}: ${clip(message, 300)}`);
+  if (checked.issues.length > MAX_ISSUES) lines.push(`- and ${checked.issues.length - MAX_ISSUES} more`);
+  const { message, ...rest } = fault();
+  throw new ToolbayError({ ...rest, message: [`${message}:`, ...lines].join("\n") });
+}
+
+export function conformArguments(name: string, shape: Shape, args: unknown): Promise<unknown> {
+  return conform(shape.check, args, () => ({
+    code: "INVALID_ARGUMENTS",
+    message: `Invalid arguments for ${name}`,
+    hint: `Its current schema: ${JSON.stringify(shape.jsonSchema)}`,
+  }));
+}
+
+export function standardChecker(schema: StandardSchema): Checker {
+  return async (value) => {
+    const result = await schema["~standard"].validate(value);
+    if (!result.issues) return result;
+    const issues = result.issues.map(({ path = [], message }) => ({
+      path: path.map((step) => (typeof step === "object" ? step.key : step)),
+      message,
+    }));
+    return { issues };
+  };
+}
+
+/** What JSON Schema cannot say is left out: calls are validated by the original schema all the same. */
+function convert(schema: StandardSchema, side: Side): JsonSchema {
+  const { vendor, jsonSchema } = schema["~standard"] as { vendor: string; jsonSchema?: Converter };
+  const target = "draft-2020-12";
+  if (vendor === "valibot") {
+    return { ...toJsonSchema(schema as GenericSchema, { target, typeMode: side, errorMode: "ignore" }) };
+  }
+  if (jsonSchema) return jsonSchema[side]({ target, libraryOptions: { unrepresentable: "any" } });
+  throw new TypeError(
+    `This ${vendor} schema cannot describe itself as JSON Schema. ` +
+      `Use valibot or Zod 4.2 or later, or give "${side}Schema" beside it`,
+  );
+}
