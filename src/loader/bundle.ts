@@ -1,0 +1,141 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Message } from "esbuild";
+import { formatLocation, messageOf, type SourceLocation, ToolbayError } from "../api/fault.ts";
+import { digest, type Inputs } from "../config/inputs.ts";
+import { displayPath } from "../config/paths.ts";
+import type { PluginSettings } from "../config/plugin-settings.ts";
+import { runEsbuild } from "./esbuild-service.ts";
+import { ImportResolver } from "./resolve.ts";
+import { META_DEFINES, SourceReader } from "./sources.ts";
+import { findTsconfig } from "./tsconfig.ts";
+
+export interface BuildRequest {
+  id: string;
+  entry: string;
+  projectRoot: string;
+  /** Files for the modules that every plugin gets from toolbay, by specifier. */
+  provided: Record<string, string>;
+  restriction: PluginSettings["restriction"];
+  /** Records every file that the outcome depends on, even if the build fails. */
+  inputs: Inputs;
+}
+
+export interface Bundle {
+  code: string;
+  sourceMap: string;
+  /** Changes with anything that would behave differently, but not with comments or layout. */
+  hash: string;
+  usesDenoGlobal: boolean;
+  /** The `npm:`, `jsr:` and URL imports, which Deno resolves. */
+  remoteImports: string[];
+  /** The `node_modules` folders that it imports from. */
+  packageRoots: string[];
+  /** The text of the `deno.lock` that applies to its remote imports. */
+  denoLock?: string;
+  warnings: string[];
+}
+
+/** esbuild rewrites only unbound names, which tells the global from a local variable, a string or a comment. */
+const DENO_MARK = "$Deno$";
+
+/** Bundles a plugin's own files. Packages stay outside: native addons and much CommonJS cannot be bundled. */
+export async function bundlePlugin(request: BuildRequest, inlineModules = false): Promise<Bundle> {
+  const { projectRoot, inputs } = request;
+  const entry = realpathSync.native(request.entry);
+  const resolver = new ImportResolver({ ...request, entry }, inlineModules);
+  const sources = new SourceReader({ ...request, entry });
+  // Through the link too, so that pointing it elsewhere counts as a change.
+  if (entry !== request.entry) inputs.read(request.entry);
+
+  const result = await runEsbuild({
+    entryPoints: ["toolbay:entry"],
+    absWorkingDir: projectRoot,
+    outfile: join(projectRoot, "bundle.js"),
+    write: false,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    // The default would leave decorators in, which Node cannot parse.
+    target: "node20.19",
+    mainFields: ["main", "module"],
+    conditions: ["node"],
+    tsconfig: findTsconfig(entry, inputs),
+    define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
+    minifyWhitespace: true,
+    legalComments: "none",
+    sourcemap: "external",
+    sourcesContent: false,
+    logLevel: "silent",
+    logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
+    plugins: [resolver.plugin, sources.plugin],
+  }).catch((error: { errors?: Message[] }) => {
+    throw (
+      buildFailure(projectRoot, error.errors?.[0]) ??
+      new ToolbayError({ code: "BUILD_FAILED", message: messageOf(error) })
+    );
+  });
+
+  const remoteImports = [...resolver.remoteImports].sort();
+  // When Deno fetches packages itself, it cannot follow the imports of a module in `node_modules`.
+  if (remoteImports.length > 0 && resolver.hasModulePackages) return bundlePlugin(request, true);
+
+  const [sourceMap = "", output = ""] = result.outputFiles.map((file) => file.text);
+  const code =
+    output.replaceAll(DENO_MARK, " Deno ") + (output.includes("__require") ? requireShim(entry) : "");
+  const denoLock = remoteImports.length > 0 ? resolver.denoProject.readLock() : undefined;
+  const warnings = result.warnings.map((warning) => describeWarning(projectRoot, warning));
+  if (output.includes("__glob(")) warnings.push(COMPUTED_IMPORT);
+  return {
+    code,
+    sourceMap,
+    hash: digest([code, denoLock, ...[...resolver.packageManifests].sort()].join("\n")),
+    usesDenoGlobal: output.includes(DENO_MARK),
+    remoteImports,
+    packageRoots: [...resolver.packageRoots].sort(),
+    denoLock,
+    warnings,
+  };
+}
+
+const COMPUTED_IMPORT =
+  "An import() with a computed path cannot be followed, so hot reload may miss the files it names. " +
+  "Import each by a literal path.";
+
+/** Hoisted, so it can stand at the end and leave the source map true. */
+function requireShim(entry: string): string {
+  return `import{createRequire as $createRequire}from"node:module";
+function require(id){return $createRequire(${JSON.stringify(entry)})(id)}`;
+}
+
+function locate(projectRoot: string, { location }: Message): SourceLocation | undefined {
+  if (!location) return undefined;
+  // esbuild counts columns in bytes.
+  const before = new TextDecoder().decode(
+    new TextEncoder().encode(location.lineText).subarray(0, location.column),
+  );
+  return { file: displayPath(projectRoot, location.file), line: location.line, column: before.length + 1 };
+}
+
+function buildFailure(projectRoot: string, error: Message | undefined): ToolbayError | undefined {
+  if (!error) return undefined;
+  const location = locate(projectRoot, error);
+  if (error.detail instanceof ToolbayError) return new ToolbayError({ location, ...error.detail.fault });
+  return new ToolbayError({
+    code: "BUILD_FAILED",
+    message: error.text,
+    hint: error.notes[0]?.text,
+    location,
+  });
+}
+
+function describeWarning(projectRoot: string, warning: Message): string {
+  const location = locate(projectRoot, warning);
+  const text = warning.id === "unsupported-dynamic-import" ? COMPUTED_IMPORT : warning.text;
+  return location ? `${formatLocation(location)}: ${text}` : text;
+}
+
+/** Starts esbuild's service, so that the first save does not have to. */
+export async function warmUpBundler(): Promise<void> {
+  await runEsbuild({ stdin: { contents: "", loader: "ts" }, write: false });
+}

@@ -1,0 +1,25 @@
+import * as esbuild from "esbuild";
+import pLimit from "p-limit";
+
+type Options = esbuild.BuildOptions & { write: false };
+
+// Enough to keep the service busy. More would only hold memory during a first start.
+const limit = pLimit(8);
+
+let restart: Promise<void> = Promise.resolve();
+
+/** `esbuild.build`, surviving the death of esbuild's service process. */
+export function runEsbuild(options: Options): Promise<esbuild.BuildResult<Options>> {
+  return limit(async () => {
+    const seen = restart;
+    try {
+      return await esbuild.build(options);
+    } catch (error) {
+      if (!/The service (was stopped|is no longer running)/.test(`${error}`)) throw error;
+      // Builds that failed together share one restart, or each would stop the others' new service.
+      if (restart === seen) restart = esbuild.stop();
+      await restart;
+      return await esbuild.build(options);
+    }
+  });
+}

@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { VERSION } from "../api/version.ts";
+
+/** The built program that runs in every plugin process. */
+export interface Program {
+  dir: string;
+  main: string;
+  /** The modules that resolve in any project, by specifier. */
+  provided: Record<string, string>;
+  /** Differs whenever what was cached under another could be wrong. */
+  id: string;
+}
+
+export async function locateProgram(): Promise<Program> {
+  const isSource = import.meta.url.endsWith(".ts");
+  const dir = fileURLToPath(new URL(isSource ? "../../.toolbay/runtime" : "runtime", import.meta.url));
+  // Node 20 cannot run TypeScript, so a host that runs from source builds the program for it.
+  if (isSource) await (await import("./program-build.ts")).buildProgram(dir);
+  return {
+    dir,
+    main: join(dir, "main.mjs"),
+    provided: { toolbay: join(dir, "api.mjs"), valibot: join(dir, "valibot.mjs") },
+    id: [VERSION, dir, readFileSync(join(dir, "build-id"), "utf8")].join(),
+  };
+}
