@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
 
 await rm("dist", { recursive: true, force: true });
@@ -22,3 +23,4 @@ await build({
   logLevel: "warning",
 });
 await buildProgram("dist/runtime");
+await buildPage("dist/page");

@@ -1,0 +1,52 @@
+import process from "node:process";
+import { text } from "node:stream/consumers";
+import { type ContentBlock, type ToolResult, textOf } from "../api/content.ts";
+import { messageOf, ToolbayError } from "../api/fault.ts";
+import { isRecord } from "../api/schema.ts";
+import { HOST_SOURCE } from "../host/log.ts";
+import { EXIT, logToStderr, print, printError } from "./output.ts";
+import { withHost } from "./with-host.ts";
+
+export async function call(
+  tool: string,
+  json: string | undefined,
+  options: { project?: string; json?: boolean },
+): Promise<number> {
+  const args = parseArguments(json === "-" ? await text(process.stdin) : json);
+  return await withHost({ projectRoot: options.project }, async (host) => {
+    logToStderr(host, ({ source, level }) => source !== HOST_SOURCE || level === "warn");
+    const result = await host.callTool(tool, args, {
+      onProgress: ({ progress, total, message = "" }) =>
+        printError(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`),
+    });
+    if (options.json) print(JSON.stringify(result, undefined, 2));
+    else (result.isError ? printError : print)(renderResult(result));
+    if (!result.isError) return EXIT.ok;
+    return textOf(result).startsWith("NOT_FOUND:") ? EXIT.usage : EXIT.failed;
+  });
+}
+
+export function parseArguments(json = "{}"): Record<string, unknown> {
+  try {
+    const args: unknown = JSON.parse(json);
+    if (isRecord(args)) return args;
+    throw new Error("expected an object");
+  } catch (error) {
+    throw new ToolbayError({
+      code: "USAGE",
+      message: `The arguments are not a JSON object: ${messageOf(error)}`,
+      hint: `Quote them for your shell, as in '{"name":"Ada"}', or give - and pipe them in.`,
+    });
+  }
+}
+
+export function renderResult({ content }: ToolResult): string {
+  return content.map(renderBlock).join("\n");
+}
+
+function renderBlock(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource_link") return block.uri;
+  if (block.type === "resource" && "text" in block.resource) return block.resource.text;
+  return `[${"mimeType" in block ? block.mimeType : block.type}; --json shows the data]`;
+}

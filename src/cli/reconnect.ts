@@ -1,0 +1,9 @@
+import { findProjectRoot } from "../config/paths.ts";
+import { requestReconnect } from "../editor/index.ts";
+import { EXIT, print } from "./output.ts";
+
+export function reconnect(options: { project?: string }): number {
+  requestReconnect(findProjectRoot(options.project));
+  print("This project's running hosts will try the editor again.");
+  return EXIT.ok;
+}

@@ -1,0 +1,1 @@
+export async function buildPage(_dir: string): Promise<void> {}

@@ -1,0 +1,97 @@
+import { type Fault, ToolbayError, toFault } from "../api/fault.ts";
+import { Inputs } from "../config/inputs.ts";
+import { displayPath, withDisplayPath } from "../config/paths.ts";
+import { entryCandidates } from "../loader/discover.ts";
+import type { Definitions } from "../plugin-process/messages.ts";
+import type { Instance } from "./instance.ts";
+import type { Serving } from "./serving.ts";
+import type { Version } from "./version.ts";
+import type { Source, Workshop } from "./workshop.ts";
+
+/** How often a load that is taking its time checks whether a later save has made it pointless. */
+const OVERTAKE_CHECK_MS = 50;
+
+export type Outcome =
+  | { type: "absent" }
+  | { type: "overtaken" }
+  | { type: "failed"; fault: Fault }
+  | { type: "unchanged"; version: Version }
+  | { type: "loaded"; version: Version; definitions: Definitions; instance?: Instance; isRecalled?: boolean };
+
+export interface Attempt {
+  source: Source;
+  inputs: Inputs;
+  outcome: Outcome;
+}
+
+export interface AttemptContext {
+  workshop: Workshop;
+  serving: Serving;
+  /** Aborted when the config changes under the attempt. */
+  controller: AbortController;
+  mayRecall: boolean;
+  /** Whether this plugin is worth a process of its own, or can be read in a batch. */
+  deservesProcess(): boolean;
+}
+
+/** Takes a plugin from its files to a loaded version. The version that serves is not touched. */
+export async function attemptLoad(source: Source, context: AttemptContext): Promise<Attempt> {
+  const { workshop, serving, controller } = context;
+  let inputs = new Inputs();
+  const attempt = (outcome: Outcome): Attempt => ({ source, inputs, outcome });
+  if (!source.isEnabled) return attempt({ type: "absent" });
+
+  let entry: string | undefined;
+  try {
+    const known = context.mayRecall ? workshop.recall(source) : undefined;
+    if (known) {
+      inputs = known.inputs;
+      const { version, definitions } = known;
+      if (definitions.hasSetup || version.parts.isInspected)
+        return attempt(await load(version, inputs, true, context));
+      return attempt({ type: "loaded", version, definitions, isRecalled: true });
+    }
+    const candidates =
+      "file" in source.place ? [source.place.file] : entryCandidates(source.place.dirs, source.id);
+    entry = candidates.find((path) => inputs.isFile(path));
+    if (entry === undefined) return attempt({ type: "absent" });
+    const version = await workshop.build(source, entry, inputs);
+    // The config may have disabled the plugin while it was being built.
+    await workshop.services.config.refresh();
+    if (controller.signal.aborted || inputs.changed()) return attempt({ type: "overtaken" });
+    const isSame = version.parts.hash === serving.version?.parts.hash && !serving.isDistrusted;
+    if (isSame) return attempt({ type: "unchanged", version });
+    return attempt(await load(version, inputs, context.deservesProcess(), context));
+  } catch (error) {
+    if (controller.signal.aborted) return attempt({ type: "overtaken" });
+    const { projectRoot } = workshop.services;
+    const fault = withDisplayPath(projectRoot, toFault(error, "LOAD_FAILED"));
+    const location =
+      fault.location ?? (entry === undefined ? undefined : { file: displayPath(projectRoot, entry) });
+    return attempt({ type: "failed", fault: { ...fault, location } });
+  }
+}
+
+async function load(
+  version: Version,
+  inputs: Inputs,
+  isAlone: boolean,
+  context: AttemptContext,
+): Promise<Outcome> {
+  const { workshop, serving, controller } = context;
+  const definitions = isAlone ? undefined : await workshop.read(version, controller.signal);
+  if (definitions && !definitions.hasSetup) return { type: "loaded", version, definitions };
+
+  const check = setInterval(() => inputs.changed() && controller.abort(), OVERTAKE_CHECK_MS);
+  try {
+    const instance = await serving.load(version, controller.signal);
+    return { type: "loaded", version, definitions: instance.definitions, instance };
+  } catch (error) {
+    if (!(error instanceof ToolbayError && error.code === "TIMED_OUT")) throw error;
+    const { findHang } = await import("./find-hang.ts");
+    const position = await findHang(version, workshop.pool).catch(() => undefined);
+    throw new ToolbayError({ ...error.fault, location: version.locate(position) });
+  } finally {
+    clearInterval(check);
+  }
+}

@@ -1,0 +1,51 @@
+import { basename, dirname, join, sep } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf } from "../api/fault.ts";
+import { coalesce } from "../config/coalesce.ts";
+import { CONFIG_FILE } from "../config/paths.ts";
+import { idOfName } from "../loader/discover.ts";
+import { FolderWatcher } from "../loader/watcher.ts";
+import { HOST_SOURCE } from "./log.ts";
+import type { Plugin } from "./plugin.ts";
+import type { PluginSet } from "./plugin-set.ts";
+import type { Services } from "./services.ts";
+
+/** Makes reloads prompt. Calls and lists check the files themselves, so a missed event only delays the news. */
+export function watchProject(
+  plugins: PluginSet,
+  { projectRoot, config, log }: Services,
+): () => Promise<void> {
+  const configDir = dirname(join(projectRoot, CONFIG_FILE));
+  const scanSoon = coalesce(async () => {
+    await nextTurn();
+    await config.refresh();
+    plugins.scan();
+  });
+
+  const watcher = new FolderWatcher({
+    onPath(path, isFolder) {
+      if (dirname(path) === configDir) void config.refresh();
+      const dependants = plugins.all().filter(({ inputs }) => inputs && path in inputs.stamps);
+      for (const plugin of dependants) void plugin.refresh();
+      if (dependants.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
+    },
+    onReady: () => void scanSoon(),
+    onError: (error) =>
+      log.write(HOST_SOURCE, "warn", `Watching failed, so saves load at the next call: ${messageOf(error)}`),
+  });
+
+  const followFolders = (): void =>
+    watcher.watch(plugins, [configDir, ...plugins.dirs, ...plugins.discovery.folders]);
+  const followInputs = (plugin: Plugin): void => {
+    const isOwn = (folder: string): boolean => !folder.includes(`${sep}node_modules${sep}`);
+    watcher.watch(plugin, [...(plugin.inputs?.folders() ?? [])].filter(isOwn));
+  };
+  plugins.events.on("scanned", followFolders).on("reloaded", followInputs);
+  followFolders();
+  plugins.all().forEach(followInputs);
+
+  return () => {
+    plugins.events.removeAllListeners();
+    return watcher.close();
+  };
+}

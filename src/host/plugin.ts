@@ -1,0 +1,252 @@
+import { type Fault, formatFault, ToolbayError, toFault } from "../api/fault.ts";
+import { coalesce } from "../config/coalesce.ts";
+import { type Glance, type Inputs, SAVE_GRACE_MS } from "../config/inputs.ts";
+import { type Attempt, attemptLoad, type Outcome } from "./attempt.ts";
+import type { Call } from "./call.ts";
+import { type Failure, recordFailure, staleNotice } from "./failure.ts";
+import { HOST_SOURCE } from "./log.ts";
+import { Patience } from "./patience.ts";
+import { type Owner, RANK } from "./services.ts";
+import { Serving } from "./serving.ts";
+import type { Source, Workshop } from "./workshop.ts";
+
+/** After this many crashes in a row, a plugin with `setup` waits for a call like any other. */
+const MAX_UNASKED_RESTARTS = 5;
+
+/** What a plugin needs to know of the others. */
+export interface Neighbours {
+  readonly busy: Set<Plugin>;
+  /** Resolves once plugins whose files have gone have let go of their ports. */
+  departures(): Promise<unknown>;
+  onReloaded(plugin: Plugin): void;
+}
+
+/** Keeps one plugin in step with its files and its config. All of its changes happen one at a time. */
+export class Plugin implements Owner {
+  readonly id: string;
+  readonly rank = RANK.plugin;
+  readonly serving: Serving;
+  failure: Failure | undefined;
+  loadMs: number | undefined;
+
+  /** Resolves once every save that finished before this call serves, or has failed. */
+  readonly refresh: () => Promise<void> = coalesce(() =>
+    this.isStale() || this.#lacksProcess() ? this.#work() : undefined,
+  );
+
+  readonly #workshop: Workshop;
+  readonly #neighbours: Neighbours;
+  readonly #patience = new Patience();
+  #source: Source;
+  #last: { source: Source; inputs: Inputs; isAbsent: boolean } | undefined;
+  #controller = new AbortController();
+  #waitingCalls = 0;
+  /** Its definitions came from the cache, and no process has confirmed them. */
+  #isRecalled = false;
+
+  constructor(source: Source, workshop: Workshop, neighbours: Neighbours) {
+    this.id = source.id;
+    this.#source = source;
+    this.#workshop = workshop;
+    this.#neighbours = neighbours;
+    this.serving = new Serving(this, workshop, {
+      onLoadStart: () => this.#patience.start(),
+      onCrash: () => {
+        const { definitions, crashes } = this.serving;
+        if (definitions?.hasSetup && crashes <= MAX_UNASKED_RESTARTS) void this.prepare();
+      },
+    });
+  }
+
+  get source(): Source {
+    return this.#source;
+  }
+
+  get inputs(): Inputs | undefined {
+    return this.#last?.inputs;
+  }
+
+  get isAbsent(): boolean {
+    return this.#last?.isAbsent ?? false;
+  }
+
+  get staleNotice(): string | undefined {
+    return this.failure && staleNotice(this.id, this.failure);
+  }
+
+  configure(source: Source): void {
+    if (source.key === this.#source.key || this.#source.key === "closed") return;
+    this.#source = source;
+    this.#controller.abort();
+  }
+
+  isStale(glance?: Glance): boolean {
+    const last = this.#last;
+    if (last?.source !== this.#source || this.serving.isDistrusted) return true;
+    return (this.failure !== undefined && this.failure.retryAt <= Date.now()) || last.inputs.changed(glance);
+  }
+
+  /** `refresh`, but it gives up on plugin code that is taking long. */
+  refreshPromptly(): Promise<void> {
+    return this.#patience.race(this.refresh());
+  }
+
+  async prepare(call?: Call): Promise<void> {
+    if (call?.caller?.id === this.id && call.caller.isSettingUp) {
+      const hint = "Its tools are not ready until setup returns. Call the function behind the tool.";
+      throw new ToolbayError({
+        code: "SETUP_FAILED",
+        message: "setup cannot call its own plugin's tools",
+        hint,
+      });
+    }
+    this.#waitingCalls++;
+    await this.refresh();
+    this.#waitingCalls--;
+  }
+
+  /** Checks cached definitions against the code, since they may depend on more than the files. */
+  async confirm(): Promise<void> {
+    const { version, instance } = this.serving;
+    const last = this.#last;
+    if (!this.#isRecalled || !version || !last || instance) return;
+    this.#isRecalled = false;
+    const definitions = await this.#workshop.read(version, this.#controller.signal).catch(() => undefined);
+    if (this.#last !== last || this.serving.instance || this.#neighbours.busy.has(this)) return;
+    if (definitions && JSON.stringify(definitions) === JSON.stringify(this.serving.definitions)) return;
+    this.serving.isDistrusted = true;
+    await this.refresh();
+  }
+
+  /** For good: from here on it counts as disabled. */
+  close(): Promise<void> {
+    this.configure({ ...this.#source, isEnabled: false, key: "closed" });
+    return this.refresh();
+  }
+
+  #lacksProcess(): boolean {
+    const { version, instance } = this.serving;
+    return this.#waitingCalls > 0 && version !== undefined && (!instance || instance.probe !== undefined);
+  }
+
+  async #work(): Promise<void> {
+    this.#neighbours.busy.add(this);
+    try {
+      if (this.isStale()) await this.#reload();
+      if (this.#lacksProcess()) await this.#restart();
+    } finally {
+      this.#neighbours.busy.delete(this);
+      this.#patience.reset();
+      this.#workshop.services.events.emit("statusChanged");
+    }
+  }
+
+  async #restart(): Promise<void> {
+    const { serving } = this;
+    await serving.instance?.probe;
+    if (serving.backOffMs > 0) {
+      this.#patience.giveUp();
+      // A save is likely the cure, and need not wait.
+      if (await this.inputs?.changesWithin(serving.backOffMs)) await this.#reload();
+    }
+    while (!serving.instance && serving.version) {
+      if (this.#controller.signal.aborted) await this.#reload();
+      else if (await serving.start(this.#controller.signal)) return;
+    }
+  }
+
+  async #reload(): Promise<void> {
+    const began = performance.now();
+    await this.#workshop.services.config.refresh();
+    this.#controller = new AbortController();
+    const attempt = await attemptLoad(this.#source, {
+      workshop: this.#workshop,
+      serving: this.serving,
+      controller: this.#controller,
+      mayRecall: this.#last === undefined,
+      deservesProcess: () =>
+        this.#waitingCalls > 0 ||
+        this.#neighbours.busy.size === 1 ||
+        this.serving.definitions?.hasSetup === true,
+    });
+    const { source, inputs, outcome } = attempt;
+    const isRetry = this.#last?.source === source && !this.#last.inputs.changed();
+    const isTorn = !isRetry && this.#looksHalfSaved(attempt) && (await inputs.changesWithin(SAVE_GRACE_MS));
+    if (outcome.type === "overtaken" || isTorn || this.#controller.signal.aborted) {
+      if (outcome.type === "loaded") void outcome.instance?.kill();
+      return await this.#reload();
+    }
+    if (!isRetry) this.failure = undefined;
+    this.loadMs = performance.now() - began;
+    await this.#commit(source, inputs, outcome).catch((error) =>
+      this.#fail(source, toFault(error, "SETUP_FAILED")),
+    );
+    this.loadMs = undefined;
+    this.#last = { source, inputs, isAbsent: outcome.type === "absent" };
+    this.#neighbours.onReloaded(this);
+  }
+
+  #looksHalfSaved({ source, inputs, outcome }: Attempt): boolean {
+    const before = this.serving.definitions;
+    if (!source.isEnabled || this.#last === undefined) return false;
+    if (outcome.type === "absent" || outcome.type === "failed") return true;
+    if (outcome.type !== "loaded") return false;
+    const isBare = outcome.definitions.offers.length === 0 && !outcome.definitions.hasSetup;
+    return (
+      inputs.hasEmptyFile() ||
+      (isBare && before !== undefined && (before.offers.length > 0 || before.hasSetup))
+    );
+  }
+
+  async #commit(
+    source: Source,
+    inputs: Inputs,
+    outcome: Exclude<Outcome, { type: "overtaken" }>,
+  ): Promise<void> {
+    const { serving } = this;
+    if (outcome.type === "failed") throw new ToolbayError(outcome.fault);
+    if (outcome.type === "absent") {
+      if (source.isEnabled) this.#workshop.forget(this.id);
+      await serving.unload();
+    } else if (outcome.type === "unchanged") {
+      if (serving.version) serving.version.parts = outcome.version.parts;
+    } else {
+      const { version, definitions, instance, isRecalled = false } = outcome;
+      if (definitions.hasSetup && !serving.version) await this.#neighbours.departures();
+      await serving.replace(version, definitions, instance);
+      if (this.#last) this.#workshop.expectReloads(version, true);
+      this.#isRecalled = isRecalled;
+      for (const warning of version.parts.bundle.warnings)
+        this.#workshop.services.log.write(this.id, "warn", warning);
+    }
+    this.failure = undefined;
+    const { version, definitions } = serving;
+    if (version && definitions && !("isRecalled" in outcome))
+      this.#workshop.remember(source, { version, definitions, inputs });
+  }
+
+  async #fail(source: Source, fault: Fault): Promise<void> {
+    const { serving } = this;
+    const rights = ({ restriction }: Source["settings"]): string => JSON.stringify(restriction);
+    const old = serving.version?.parts.settings;
+    // The last good version must not outlive the rights that it was given.
+    if (
+      serving.isDistrusted ||
+      (old && source.settings.restriction && rights(old) !== rights(source.settings))
+    ) {
+      this.#workshop.forget(this.id);
+      await serving.unload();
+    }
+    const isNews = this.failure === undefined || formatFault(this.failure.fault) !== formatFault(fault);
+    this.failure = recordFailure(fault, this.failure, serving.version !== undefined);
+    if (isNews && fault.code !== "HOST_CLOSED") {
+      const fallback = serving.version ? "; the last good version still serves" : "";
+      this.#workshop.services.log.write(
+        HOST_SOURCE,
+        "error",
+        `${this.id} failed to load${fallback}\n${formatFault(fault)}`,
+      );
+    }
+    if (serving.definitions?.hasSetup && !serving.instance) await serving.start(this.#controller.signal);
+  }
+}

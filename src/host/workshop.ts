@@ -1,0 +1,140 @@
+import { ToolbayError } from "../api/fault.ts";
+import { digest, type Inputs } from "../config/inputs.ts";
+import type { PluginSettings } from "../config/plugin-settings.ts";
+import type { Bundle } from "../loader/bundle.ts";
+import { BuildCache } from "../loader/cache.ts";
+import type { Definitions } from "../plugin-process/messages.ts";
+import { HOST_RUNTIME } from "../runner/executables.ts";
+import { type Launch, planLaunch, type Site, standardLaunch } from "../runner/launch.ts";
+import { ProcessPool } from "../runner/pool.ts";
+import type { Program } from "../runner/program.ts";
+import { DefinitionReader } from "../runner/reader.ts";
+import { HOST_CLOSED, type Services } from "./services.ts";
+import type { HostOptions } from "./types.ts";
+import { Version } from "./version.ts";
+
+/** Where a plugin is to be found and how it is to run, as the config has it. */
+export interface Source {
+  id: string;
+  isEnabled: boolean;
+  /** Plugin folders to look in, or else the one file that it is. */
+  place: { dirs: string[] } | { file: string };
+  settings: PluginSettings;
+  /** Changes with any of the above. */
+  key: string;
+}
+
+export interface Known {
+  version: Version;
+  definitions: Definitions;
+  inputs: Inputs;
+}
+
+/** What all plugins share to get from source files to a version: the bundler, the cache and the processes. */
+export class Workshop {
+  readonly pool = new ProcessPool();
+  readonly services: Services;
+  readonly #program: Program;
+  readonly #options: HostOptions;
+  readonly #cache: BuildCache<{ entry: string; bundle: Bundle; definitions: Definitions }>;
+  readonly #standardLaunch: Launch;
+  readonly #reader: DefinitionReader;
+
+  constructor(services: Services, program: Program, options: HostOptions) {
+    this.services = services;
+    this.#program = program;
+    this.#options = options;
+    this.#cache = new BuildCache(services.projectRoot);
+    this.#standardLaunch = standardLaunch(this.#site());
+    this.#reader = new DefinitionReader(this.pool, this.#standardLaunch);
+  }
+
+  async build(source: Source, entry: string, inputs: Inputs): Promise<Version> {
+    // A start from the cache needs no bundler.
+    const { bundlePlugin } = await import("../loader/bundle.ts");
+    const { projectRoot } = this.services;
+    const { id, settings } = source;
+    const { provided } = this.#program;
+    const bundle = await bundlePlugin({
+      id,
+      entry,
+      projectRoot,
+      provided,
+      restriction: settings.restriction,
+      inputs,
+    });
+    return this.#toVersion(source, entry, bundle);
+  }
+
+  /** The definitions, without a process of the plugin's own. Undefined if it needs one. */
+  async read(version: Version, signal: AbortSignal): Promise<Definitions | undefined> {
+    if (!this.#reader.canRead(version.parts.launch)) return undefined;
+    return await this.#reader.read(version.toLoad(), signal).catch((error) => {
+      throw new ToolbayError(version.explain(error));
+    });
+  }
+
+  recall(source: Source): Known | undefined {
+    const found = this.#cache.read(source.id, this.#cacheKey(source));
+    if (!found || found.inputs.changed()) return undefined;
+    const { entry, bundle, definitions } = found.value;
+    return { version: this.#toVersion(source, entry, bundle), definitions, inputs: found.inputs };
+  }
+
+  remember(source: Source, { version, definitions, inputs }: Known): void {
+    // A host with settings of its own, such as a test's, would only evict what the project's hosts can use.
+    if (this.#options.pluginFiles) return;
+    const { entry, bundle } = version.parts;
+    this.#cache.write(source.id, this.#cacheKey(source), inputs, { entry, bundle, definitions });
+  }
+
+  forget(id: string): void {
+    if (!this.#options.pluginFiles) this.#cache.delete(id);
+  }
+
+  /** Gets a long-lived host ready for its first save. */
+  async warmUp(isPlugin: (id: string) => boolean): Promise<void> {
+    this.pool.keepSpare(this.#standardLaunch);
+    if (!this.#options.pluginFiles) this.#cache.prune(isPlugin);
+    await (await import("../loader/bundle.ts")).warmUpBundler();
+  }
+
+  /** One spare for a plugin that was called, and two for one that is being edited. */
+  expectReloads({ parts }: Version, isEditing: boolean): void {
+    if (this.#options.watch !== false && !parts.isInspected)
+      this.pool.expectReloads(parts.launch, isEditing ? 2 : 1);
+  }
+
+  async close(): Promise<void> {
+    const closing = this.pool.close(HOST_CLOSED);
+    this.#cache.flush(Number.POSITIVE_INFINITY);
+    await closing;
+  }
+
+  #site(): Site {
+    const { projectRoot, config } = this.services;
+    return { projectRoot, program: this.#program, denoPath: config.current.denoPath };
+  }
+
+  #cacheKey(source: Source): string {
+    return digest([this.#program.id, HOST_RUNTIME, this.services.projectRoot, source.key].join("\n"));
+  }
+
+  #toVersion({ id, settings }: Source, entry: string, bundle: Bundle): Version {
+    const { inspect } = this.#options;
+    const port = inspect?.plugin === id ? inspect.port : undefined;
+    const launch = planLaunch(this.#site(), settings, bundle, port);
+    const hash = digest([bundle.hash, JSON.stringify(settings), launch.key].join("\n"));
+    const { projectRoot } = this.services;
+    return new Version({
+      projectRoot,
+      id,
+      entry,
+      bundle,
+      settings,
+      launch,
+      hash,
+      isInspected: port !== undefined,
+    });
+  }
+}
