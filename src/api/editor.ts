@@ -34,8 +34,14 @@ export interface CSharp {
   readonly code: string;
 }
 
+/** What the `csharp` tag can write as a literal. */
+export type CSharpValue = string | number | bigint | boolean | null | readonly CSharpValue[];
+
 export interface EditorApi {
-  /** Runs one of the editor's tools, at most once. Throws a `ToolbayError` if it fails. */
+  /**
+   * Runs one of the editor's tools, at most once. Throws a `ToolbayError` if it fails.
+   * An integer too large for a `number`, such as a 64-bit id, is a string of digits in both directions.
+   */
   call<Name extends keyof KnownTools & string>(
     name: Name,
     ...args: CallArguments<KnownTools[Name]>
