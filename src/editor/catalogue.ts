@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto";
+import { NAME_PATTERN, RESERVED_PREFIX, type ToolAnnotations, type ToolListing } from "../api/listing.ts";
+import { isRecord } from "../api/schema.ts";
+import type { RemoteTool } from "./adapter.ts";
+import type { EditorTool } from "./editor.ts";
+
+export interface CatalogueEntry extends EditorTool {
+  remote: RemoteTool;
+}
+
+/** The editor's tools, under names and in shapes that every MCP client accepts. */
+export function toCatalogue(remotes: RemoteTool[]): CatalogueEntry[] {
+  const byName = new Map(remotes.map((remote) => [remote.name, remote]));
+  const plainNames = [...byName.keys()].map(plainName);
+  return [...byName.values()].map((remote) => {
+    const plain = plainName(remote.name);
+    // Whatever the list's order, a name that needed no change keeps it and its rivals get a hash.
+    const isShared = plain !== remote.name && plainNames.indexOf(plain) !== plainNames.lastIndexOf(plain);
+    const name = isShared || !NAME_PATTERN.test(plain) ? `${plain.slice(0, 37)}_${hash(remote.name)}` : plain;
+    const groups = [...new Set(["editor", ...(remote.groups ?? [])])];
+    return { editorName: remote.name, listing: toListing(name, remote), groups, remote };
+  });
+}
+
+export function findTool(catalogue: CatalogueEntry[], name: string): CatalogueEntry | undefined {
+  return catalogue.find((entry) => entry.editorName === name || entry.listing.name === name);
+}
+
+/** The entries of a list that at least have a name. */
+export function namedTools(list: unknown): RemoteTool[] {
+  if (!Array.isArray(list)) return [];
+  return list
+    .filter(isRecord)
+    .flatMap(({ name, title, description, inputSchema, outputSchema, annotations }) =>
+      typeof name === "string" ? [{ name, title, description, inputSchema, outputSchema, annotations }] : [],
+    );
+}
+
+function plainName(name: string): string {
+  const plain = name.replace(/[^\w-]/g, "_");
+  return /^[A-Za-z]/.test(plain) && !plain.startsWith(RESERVED_PREFIX) ? plain : `editor_${plain}`;
+}
+
+function hash(name: string): string {
+  return createHash("sha256").update(name).digest("hex").slice(0, 8);
+}
+
+function toListing(name: string, remote: RemoteTool): ToolListing {
+  const { title, description, inputSchema, outputSchema, annotations } = remote;
+  return {
+    name,
+    ...(typeof title === "string" && { title }),
+    ...(typeof description === "string" && { description }),
+    inputSchema: {
+      ...(isRecord(inputSchema) ? withoutUnset(inputSchema) : { properties: {} }),
+      type: "object",
+    },
+    ...(isRecord(outputSchema) &&
+      outputSchema.type === "object" && { outputSchema: withoutUnset(outputSchema) }),
+    ...(isRecord(annotations) && { annotations: withoutUnset(annotations) as ToolAnnotations }),
+  };
+}
+
+/** Keywords under which null is a value. Elsewhere, Unity writes it for what is not set. */
+const DATA_KEYWORDS = new Set(["default", "const", "enum", "examples"]);
+
+function withoutUnset(schema: Record<string, unknown>): Record<string, unknown> {
+  const clean = (member: unknown): unknown => {
+    if (Array.isArray(member)) return member.map(clean);
+    return isRecord(member) ? withoutUnset(member) : member;
+  };
+  const members = Object.entries(schema).flatMap(([key, member]) => {
+    if (DATA_KEYWORDS.has(key)) return key === "enum" && member === null ? [] : [[key, member]];
+    return member === null ? [] : [[key, clean(member)]];
+  });
+  return Object.fromEntries(members);
+}
