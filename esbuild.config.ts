@@ -1,7 +1,20 @@
 import { rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
+
+/** The SDK's server imports Ajv for a default validator. toolbay gives its own, so start-up can do without. */
+const withoutAjv: Plugin = {
+  name: "without-ajv",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/ajv-provider\.js$/ }, ({ path, importer }) =>
+      /server[\\/]index\.js$/.test(importer) ? { path, namespace: "without-ajv" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "without-ajv" }, () => ({
+      contents: "export class AjvJsonSchemaValidator {}",
+    }));
+  },
+};
 
 await rm("dist", { recursive: true, force: true });
 
@@ -17,6 +30,7 @@ await build({
   // jsonc-parser's `main` is a UMD file that cannot be bundled.
   mainFields: ["module", "main"],
   external: ["esbuild"],
+  plugins: [withoutAjv],
   banner: {
     js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
   },
