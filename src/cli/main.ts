@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import process from "node:process";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { formatFault, ToolbayError } from "../api/fault.ts";
 import { VERSION } from "../api/version.ts";
 import { declareAuthoring } from "./authoring-commands.ts";
+import { CLIENT_NAMES } from "./clients/catalog.ts";
 import { declareDev } from "./dev-command.ts";
 import { EXIT, printError } from "./output.ts";
 
@@ -30,6 +31,25 @@ function command(usage: string, description: string, example: string): Command {
 function exitWith(code: number): void {
   process.exitCode = code;
 }
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+}
+
+command("init", "Make a first plugin and the config, and connect MCP clients.", "init --client claude")
+  .option(
+    "--client <name>",
+    `${CLIENT_NAMES.join(", ")}; may be repeated`,
+    (name: string, names: string[] = []) => [...names, name],
+  )
+  .action(async (options) => (await import("./init.ts")).init({ client: [], ...options }));
+
+command("serve", "Serve the tools to an MCP client on stdio, or to many over HTTP.", "serve --http 7300")
+  .option("--http <port>", "serve Streamable HTTP at /mcp; 0 takes any free port", parsePort)
+  .option("--bind <address>", "listen there, and not on 127.0.0.1")
+  .option("--no-auth", "want no bearer token; for loopback only")
+  .action(async (options) => (await import("./serve.ts")).serve(options));
 
 command("list", "List the tools that a client would see.", "list --json")
   .option("--json", "print them with their schemas")

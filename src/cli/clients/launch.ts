@@ -1,0 +1,55 @@
+/** The command with which a client starts this installation. It never fetches a package by name. */
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, isAbsolute, join, relative, sep } from "node:path";
+import process from "node:process";
+import { packagePath } from "../../config/package-path.ts";
+import { ancestors, isInside } from "../../config/paths.ts";
+import type { Client } from "./catalog.ts";
+
+export type Launch = { command: string; args: string[] };
+
+export function launchFor(client: Client, projectRoot: string): Launch {
+  const project = client.projectVariable ?? projectRoot;
+  const serve = ["serve", "--project", project];
+  const script = realpathSync.native(process.argv[1] as string);
+  const installed = packageFromProject(projectRoot);
+  const isDeno = process.versions.deno !== undefined;
+  if (!installed && !isDeno && onPath("toolbay").includes(script)) return { command: "toolbay", args: serve };
+
+  const runtime = isDeno ? "deno" : "node";
+  const command = onPath(runtime).length > 0 ? runtime : process.execPath;
+  const path = installed
+    ? `${project}/${portable(join(installed, relative(packagePath(), script)))}`
+    : script;
+  return { command, args: [...(isDeno ? ["run", "-A"] : []), path, ...serve] };
+}
+
+/** Whether a launch names a path that another machine will not have. */
+export function isPersonal({ command, args }: Launch): boolean {
+  return [command, ...args].some((part) => isAbsolute(part));
+}
+
+/** The way from the project to this package, if every clone of the project has the same one. */
+export function packageFromProject(projectRoot: string): string | undefined {
+  const root = realpathSync.native(packagePath());
+  // A package manager's link is stable, while the folder behind it is named for a version.
+  const link = ancestors(projectRoot)
+    .map((dir) => join(dir, "node_modules", "toolbay"))
+    .find((path) => existsSync(path) && realpathSync.native(path) === root);
+  const found = link ?? (isInside(projectRoot, root) ? root : undefined);
+  return found && (portable(relative(projectRoot, found)) || ".");
+}
+
+/** The real paths of a program's copies on PATH, less those that npm puts there for one command. */
+function onPath(program: string): string[] {
+  return (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((dir) => isAbsolute(dir) && !dir.endsWith(join("node_modules", ".bin")))
+    .map((dir) => join(dir, process.platform === "win32" ? `${program}.exe` : program))
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync.native(path));
+}
+
+function portable(path: string): string {
+  return path.replaceAll(sep, "/");
+}

@@ -1,0 +1,100 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import process from "node:process";
+import { createInterface } from "node:readline/promises";
+import { formatFault, ToolbayError, toFault } from "../api/fault.ts";
+import {
+  CONFIG_FILE,
+  displayPath,
+  findProjectRoot,
+  isInside,
+  LOCAL_CONFIG_FILE,
+  resolvePath,
+  withDisplayPath,
+} from "../config/paths.ts";
+import { readConfig } from "../config/read.ts";
+import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from "./clients/catalog.ts";
+import { readEntry, writeEntry } from "./clients/client-file.ts";
+import { lineEndOf } from "./clients/formats.ts";
+import { isPersonal, launchFor, packageFromProject } from "./clients/launch.ts";
+import { EXIT, print, printError } from "./output.ts";
+import { FIRST_PLUGIN, firstConfig } from "./templates.ts";
+
+/** Each step does only what is missing, and one that fails does not stop the others. */
+export async function init(options: { project?: string; client: string[] }): Promise<void> {
+  const mayAsk = options.client.length === 0 && process.stdin.isTTY && process.stdout.isTTY;
+  const clients = [...new Set(mayAsk ? await askForClients() : options.client)].map(clientNamed);
+  if (options.project !== undefined) mkdirSync(resolvePath(".", options.project), { recursive: true });
+  const root = findProjectRoot(options.project);
+  print(`Project: ${root}`);
+  const connections = clients.map((client) => () => connect(root, client));
+  for (const step of [addConfig, addFirstPlugin, ignoreLocalConfig, ...connections]) {
+    try {
+      step(root);
+    } catch (error) {
+      printError(formatFault(withDisplayPath(root, toFault(error, "USAGE"))));
+      printError("That file was left as it is.");
+      process.exitCode = EXIT.failed;
+    }
+  }
+  if (clients.length === 0) print(`To connect a client: toolbay init --client ${CLIENT_NAMES.join("|")}`);
+}
+
+async function askForClients(): Promise<string[]> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  try {
+    const answer = await terminal.question(
+      `Which clients do you use? (${CLIENT_NAMES.join(", ")}; Enter for none) `,
+    );
+    return answer.toLowerCase().match(/[^\s,]+/g) ?? [];
+  } finally {
+    terminal.close();
+  }
+}
+
+function clientNamed(name: string): Client {
+  if (Object.hasOwn(CLIENTS, name)) return CLIENTS[name as ClientName];
+  const hint = `The clients are ${CLIENT_NAMES.join(", ")}.`;
+  throw new ToolbayError({ code: "USAGE", message: `Unknown client "${name}"`, hint });
+}
+
+function addConfig(root: string): void {
+  if (existsSync(join(root, CONFIG_FILE))) return;
+  const installed = packageFromProject(root);
+  const schemaPath = installed && posix.join("..", installed, "config/toolbay.schema.json");
+  create(root, join(root, CONFIG_FILE), firstConfig(schemaPath));
+}
+
+function addFirstPlugin(root: string): void {
+  const dirs = readConfig(root).pluginDirs.map((dir) => resolvePath(root, dir));
+  const dir = dirs.find((candidate) => isInside(root, candidate));
+  if (!dir || (existsSync(dir) && readdirSync(dir).some((name) => !name.startsWith(".")))) return;
+  create(root, join(dir, "hello.ts"), FIRST_PLUGIN);
+}
+
+function ignoreLocalConfig(root: string): void {
+  const path = join(root, ".gitignore");
+  const text = existsSync(path) ? readFileSync(path, "utf8") : "";
+  if (text.split("\n").some((line) => line.trim().replace(/^\//, "") === LOCAL_CONFIG_FILE)) return;
+  const eol = lineEndOf(text);
+  appendFileSync(path, `${text === "" || text.endsWith("\n") ? "" : eol}${LOCAL_CONFIG_FILE}${eol}`);
+  print(`Added ${LOCAL_CONFIG_FILE} to .gitignore`);
+}
+
+function connect(root: string, client: Client): void {
+  const launch = launchFor(client, root);
+  const { command, args } = readEntry(root, client) ?? {};
+  if (!writeEntry(root, client, launch)) {
+    print(`${client.title} is already set up in ${client.file}`);
+    return;
+  }
+  print(`Set up ${client.title} in ${client.file}. ${client.nextStep}`);
+  if (command) print(`  It replaces the command ${JSON.stringify([command, args ?? []].flat())}`);
+  if (isPersonal(launch)) print("  The entry names a path on this machine, so each user runs init.");
+}
+
+function create(root: string, path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { flag: "wx" });
+  print(`Created ${displayPath(root, path)}`);
+}
