@@ -40,14 +40,20 @@ function overlay(under: unknown, over: unknown): unknown {
 }
 
 function explain(issue: v.BaseIssue<unknown>, layers: JsonFile[]): Fault {
-  const path = (issue.path ?? []).map((step) => step.key as string | number);
-  const location = layers.map((layer) => layer.locate(path)).findLast(Boolean);
-  const dotted = path.join(".");
-  if (issue.expected !== "never") {
-    const hint = "docs/config.md describes every key.";
-    return { code: "CONFIG_INVALID", message: `"${dotted}": ${issue.message}`, hint, location };
+  const steps = issue.path ?? [];
+  const path = steps.map((step) => step.key as string | number);
+  const invalid = (at: typeof path, message: string, hint = "docs/config.md describes every key."): Fault => {
+    const location = layers.map((layer) => layer.locate(at)).findLast(Boolean);
+    return { code: "CONFIG_INVALID", message, hint, location };
+  };
+  // valibot takes a list for an object whose keys are "0", "1" and so on.
+  const list = steps.findIndex((step) => step.type === "object" && Array.isArray(step.input));
+  if (list >= 0) {
+    const at = path.slice(0, list);
+    return invalid(at, `"${at.join(".")}": Expected an object, but this is a list`);
   }
+  if (issue.expected !== "never") return invalid(path, `"${path.join(".")}": ${issue.message}`);
   const known = keysAt(path.slice(0, -1));
   const hint = didYouMean(`${path.at(-1)}`, known) ?? `The keys here are ${known.join(", ")}.`;
-  return { code: "CONFIG_INVALID", message: `Unknown key "${dotted}"`, hint, location };
+  return invalid(path, `Unknown key "${path.join(".")}"`, hint);
 }

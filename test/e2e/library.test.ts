@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { answering, makeProject } from "../support/project.ts";
+import { commandLine, REPO } from "../support/toolbay.ts";
+
+/** Runs a program that embeds the built library, on the host's runtime. It has to end by itself. */
+async function embed(project, body) {
+  const dist = pathToFileURL(`${REPO}dist/`);
+  project.write(
+    "embed.mjs",
+    `import fs from "node:fs"; import { createHost } from "${dist}host.js"; import { defineTool, textOf } from "${dist}runtime/api.mjs";
+    const host = await createHost({ projectRoot: "." });
+    const out = [];
+    ${body}
+    await host.close();
+    out.push(textOf(await host.callTool("a")));
+    console.log(JSON.stringify(out));`,
+  );
+  const { command, args } = commandLine();
+  const child = spawn(command, [...args.slice(0, -1), "embed.mjs"], { cwd: project.root, env: project.env });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  assert.equal(code, 0, stderr);
+  const out = JSON.parse(stdout);
+  assert.match(out.pop(), /^HOST_CLOSED/);
+  return out;
+}
+
+test("an embedder sees a save as one Refreshed, and a rescan that finds nothing as nothing", async (t) => {
+  const out = await embed(
+    makeProject(t, { "plugins/a.ts": answering("a", "one") }),
+    `host.registry.onToolsChanged((event) => out.push(event));
+    out.push(textOf(await host.callTool("a")));
+    await host.listTools();
+    fs.writeFileSync("plugins/a.ts", ${JSON.stringify(answering("a", "two"))});
+    out.push(textOf(await host.callTool("a")));
+    fs.writeFileSync("plugins/a.ts", ${JSON.stringify(answering("b", "two"))});
+    await host.listTools();`,
+  );
+  assert.deepEqual(out, [
+    "one",
+    { type: "Refreshed", toolNames: ["a"] },
+    "two",
+    { type: "Removed", toolName: "a" },
+    { type: "Added", toolName: "b" },
+  ]);
+});
+
+test("an embedder's own tools take the same path as a plugin's", async (t) => {
+  const out = await embed(
+    makeProject(t, {
+      "plugins/a.ts": answering("a", "one"),
+      "config/toolbay.json": { disabledTools: ["toolbay_*"] },
+    }),
+    `const stop = host.registry.onToolsChanged((event) => out.push(event));
+    host.registry.registerTool(defineTool({
+      name: "mine", description: "", timeoutMs: 30000, inputSchema: { type: "object", required: ["n"] },
+      run: async ({ n }, ctx) => n + textOf(await ctx.callTool("a")),
+    }));
+    out.push(textOf(await host.callTool("mine", { n: 1 })), (await host.callTool("mine")).isError);
+    out.push(textOf(await host.callTool("mine", { n: 1 }, { signal: AbortSignal.abort() })));
+    host.registry.refresh();
+    out.push(host.registry.unregisterTool("a"));
+    stop();
+    out.push(host.registry.unregisterTool("mine"), (await host.listTools()).map(({ name }) => name));`,
+  );
+  assert.deepEqual(out, [
+    { type: "Added", toolName: "mine" },
+    "1one",
+    true,
+    "CANCELLED: The call was cancelled",
+    { type: "Refreshed", toolNames: ["a", "mine"] },
+    false,
+    true,
+    ["a"],
+  ]);
+});
