@@ -26,7 +26,7 @@ export function setEnabled(projectRoot: string, target: Switch, enabled: boolean
     if (names.includes(target.name) !== enabled) return file;
     // A local list replaces the shared one, so it starts as a copy.
     if (!text.has(path)) text.set(path, names);
-    if (!enabled) text.set([...path, -1], target.name);
+    if (!enabled) text.set([...path, 0], target.name);
     for (let index = names.length - 1; index >= 0; index--) {
       if (names[index] === target.name) text.removeItem([...path, index]);
     }
@@ -54,7 +54,11 @@ class ConfigText {
     const indent = /^[ \t]+(?=")/m.exec(this.#text)?.[0] ?? "  ";
     const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
     // First, so that a comment after the last entry stays with that entry.
-    const edits = modify(this.#text, path, value, { formattingOptions, getInsertionIndex: () => 0 });
+    const edits = modify(this.#text, path, value, {
+      formattingOptions,
+      getInsertionIndex: () => 0,
+      isArrayInsertion: true,
+    });
     this.#text = applyEdits(this.#text, edits);
   }
 

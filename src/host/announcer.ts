@@ -17,6 +17,7 @@ export class Announcer {
   #timer: NodeJS.Timeout | undefined;
   #heldSince = 0;
   #changedAt = 0;
+  #isClosed = false;
 
   constructor(services: Pick<Services, "events" | "log" | "registry">, loadsInProgress: () => number) {
     this.#services = services;
@@ -24,6 +25,7 @@ export class Announcer {
   }
 
   announce(change: Change, owner: Owner | undefined): void {
+    if (this.#isClosed) return;
     const { events, log } = this.#services;
     const cause = { owner: owner?.id ?? "config", durationMs: owner?.loadMs };
     for (const event of change.events) {
@@ -57,6 +59,12 @@ export class Announcer {
     clearInterval(this.#timer);
     this.#timer = undefined;
     this.#flush();
+  }
+
+  /** Tools that go because the host does are no news. */
+  close(): void {
+    this.#isClosed = true;
+    clearInterval(this.#timer);
   }
 
   #flushWhenQuiet(): void {

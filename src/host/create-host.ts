@@ -78,11 +78,11 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
     ]).catch((error) => void (closing ?? log.write(HOST_SOURCE, "warn", messageOf(error))));
   };
   const close = async (): Promise<void> => {
+    announcer.close();
     router.close();
     const graceful = Promise.allSettled([plugins.close(), editor.close(), watching?.then((stop) => stop())]);
     await Promise.race([graceful, delay(CLOSE_GRACE_MS, undefined, { ref: false })]);
     await workshop.close();
-    announcer.settle();
   };
   const list = async <Of extends Kind>(kind: Of): Promise<Listings[Of][]> => {
     await plugins.rescan();
