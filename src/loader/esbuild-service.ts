@@ -1,5 +1,6 @@
 import * as esbuild from "esbuild";
 import pLimit from "p-limit";
+import { messageOf } from "../api/fault.ts";
 
 type Options = esbuild.BuildOptions & { write: false };
 
@@ -22,4 +23,17 @@ export function runEsbuild(options: Options): Promise<esbuild.BuildResult<Option
       return await esbuild.build(options);
     }
   });
+}
+
+/** For a plugin's callbacks. esbuild places a returned error at the author's import, and a thrown one in our code. */
+export function returningErrors<Args, Result>(
+  callback: (args: Args) => Result | Promise<Result>,
+): (args: Args) => Promise<Result | { errors: esbuild.PartialMessage[] }> {
+  return async (args) => {
+    try {
+      return await callback(args);
+    } catch (error) {
+      return { errors: [{ text: messageOf(error), detail: error }] };
+    }
+  };
 }

@@ -8,6 +8,7 @@ import { digest } from "../config/inputs.ts";
 import { ancestors } from "../config/paths.ts";
 import type { BuildRequest } from "./bundle.ts";
 import { DenoProject } from "./deno-project.ts";
+import { returningErrors } from "./esbuild-service.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
 const NODE_MODULES = `${sep}node_modules${sep}`;
@@ -26,8 +27,9 @@ export class ImportResolver {
   readonly plugin: Plugin = {
     name: "imports",
     setup: (build) => {
-      build.onResolve({ filter: /./ }, (args) =>
-        args.pluginData === DELEGATED ? null : this.#resolve(args, build),
+      build.onResolve(
+        { filter: /./ },
+        returningErrors((args) => (args.pluginData === DELEGATED ? null : this.#resolve(args, build))),
       );
       // Through `require`, every property of a CommonJS package can be imported by name.
       build.onLoad({ filter: /./, namespace: "commonjs" }, ({ path }) => ({

@@ -6,6 +6,7 @@ import { ToolbayError } from "../api/fault.ts";
 import { denial } from "../config/grants.ts";
 import { displayPath, isInside, resolvePath } from "../config/paths.ts";
 import type { BuildRequest } from "./bundle.ts";
+import { returningErrors } from "./esbuild-service.ts";
 
 export const MAX_SOURCE_BYTES = 32 * 1024 * 1024;
 
@@ -32,7 +33,11 @@ const DATA: Record<string, Loader> = { ".json": "json", ".cs": "text", ".txt": "
 export class SourceReader {
   readonly plugin: Plugin = {
     name: "sources",
-    setup: (build) => build.onLoad({ filter: /./, namespace: "file" }, (file) => this.#load(file)),
+    setup: (build) =>
+      build.onLoad(
+        { filter: /./, namespace: "file" },
+        returningErrors((file) => this.#load(file)),
+      ),
   };
 
   readonly #request: BuildRequest;

@@ -1,5 +1,5 @@
-import { toJsonSchema } from "@valibot/to-json-schema";
-import type { GenericSchema } from "valibot";
+import { type OverrideSchemaContext, toJsonSchema } from "@valibot/to-json-schema";
+import { type GenericSchema, getDescription } from "valibot";
 import { clip, type Fault, ToolbayError } from "../api/fault.ts";
 import { isRecord, type JsonSchema, type StandardSchema } from "../api/schema.ts";
 import { jsonSchemaChecker } from "./json-schema.ts";
@@ -79,11 +79,29 @@ function convert(schema: StandardSchema, side: Side): JsonSchema {
   const { vendor, jsonSchema } = schema["~standard"] as { vendor: string; jsonSchema?: Converter };
   const target = "draft-2020-12";
   if (vendor === "valibot") {
-    return { ...toJsonSchema(schema as GenericSchema, { target, typeMode: side, errorMode: "ignore" }) };
+    return {
+      ...toJsonSchema(schema as GenericSchema, {
+        target,
+        typeMode: side,
+        errorMode: "ignore",
+        overrideSchema: describeFields,
+      }),
+    };
   }
   if (jsonSchema) return jsonSchema[side]({ target, libraryOptions: { unrepresentable: "any" } });
   throw new TypeError(
     `This ${vendor} schema cannot describe itself as JSON Schema. ` +
       `Use valibot or Zod 4.2 or later, or give "${side}Schema" beside it`,
   );
+}
+
+/** The input side of a pipe ends at its first transform, which would lose a description that follows it. */
+function describeFields({ valibotSchema, jsonSchema }: OverrideSchemaContext): undefined {
+  type Field = GenericSchema & { wrapped?: GenericSchema };
+  const { entries = {} } = valibotSchema as { entries?: Record<string, Field> };
+  for (const [name, field] of Object.entries(entries)) {
+    const property = jsonSchema.properties?.[name];
+    const description = getDescription(field) ?? getDescription(field.wrapped ?? field);
+    if (description !== undefined && typeof property === "object") property.description = description;
+  }
 }

@@ -18,17 +18,17 @@ async function freePort() {
 const listening = (
   port,
   word,
-  afterwards = "return () => { ctx.log.info('cleanup', word); server.close(); };",
+  afterwards = "return () => { ctx.log.info('cleanup', said); server.close(); };",
 ) =>
   plugin(`import { createServer } from "node:net"; import { once } from "node:events";
-    const word = "${word}";
+    const said = "${word}";
     export default definePlugin({ async setup(ctx) {
       const server = createServer((socket) => socket.end()).listen(${port}, "127.0.0.1");
       await once(server, "listening");
-      ctx.log.info("setup", word);
+      ctx.log.info("setup", said);
       ${afterwards}
     } });
-    ${tool("word", "() => word")}`);
+    ${tool("word", "() => said")}`);
 
 const SPAWNS_A_CHILD = `import { spawn } from "node:child_process"; import process from "node:process";
   ${tool("pids", '() => [process.pid, spawn("sleep", ["600"]).pid]')}
