@@ -61,7 +61,9 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
     if (controller.signal.aborted || inputs.changed()) return attempt({ type: "overtaken" });
     const isSame = version.parts.hash === serving.version?.parts.hash && !serving.isDistrusted;
     if (isSame) return attempt({ type: "unchanged", version });
-    return attempt(await load(version, inputs, context.deservesProcess(), context));
+    return attempt(
+      await load(version, inputs, version.parts.isInspected || context.deservesProcess(), context),
+    );
   } catch (error) {
     if (controller.signal.aborted) return attempt({ type: "overtaken" });
     const { projectRoot } = workshop.services;
@@ -85,7 +87,11 @@ async function load(
   const check = setInterval(() => inputs.changed() && controller.abort(), OVERTAKE_CHECK_MS);
   try {
     const instance = await serving.load(version, controller.signal);
-    return { type: "loaded", version, definitions: instance.definitions, instance };
+    const loaded = { type: "loaded", version, definitions: instance.definitions } as const;
+    if (isAlone || instance.definitions.hasSetup) return { ...loaded, instance };
+    // One of many, which was only to be read.
+    void instance.kill();
+    return loaded;
   } catch (error) {
     if (!(error instanceof ToolbayError && error.code === "TIMED_OUT")) throw error;
     const { findHang } = await import("./find-hang.ts");

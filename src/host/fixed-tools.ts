@@ -79,9 +79,7 @@ export function registerFixedTools(services: Services, overview: Overview): void
       async ({ name, arguments: args }, call) => {
         // The inner tool's own deadline applies.
         call.setTimeout(Number.POSITIVE_INFINITY);
-        // This tool declares no output schema, and the text block says the same.
-        const { structuredContent: _, ...result } = await services.callTool(name, args, call.child(name));
-        return result;
+        return await services.callTool(name, args, call.child(name));
       },
     ),
   ]);

@@ -49,11 +49,12 @@ export class PluginSet implements Neighbours {
       if (!this.#plugins.has(id)) this.#plugins.set(id, new Plugin(this.#sourceOf(id), this.#workshop, this));
     }
     const glance: Glance = new Map();
-    const due = this.all().filter((plugin) => this.busy.has(plugin) || plugin.isStale(glance));
-    for (const plugin of due) void plugin.refresh();
+    const due: Plugin[] = [];
     for (const plugin of this.#plugins.values()) {
-      if (!this.discovery.files.has(plugin.id) && !due.includes(plugin)) this.#dropIfGone(plugin);
+      if (this.busy.has(plugin) || plugin.isStale(glance)) due.push(plugin);
+      else if (!this.discovery.files.has(plugin.id)) this.#dropIfGone(plugin);
     }
+    for (const plugin of due) void plugin.refresh();
     this.events.emit("scanned");
     return due;
   }

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { faultResult, type ToolResult, textBlock, textOf } from "../api/content.ts";
 import { clip, type Fault, formatFault, ToolbayError, toFault } from "../api/fault.ts";
 import { key } from "../api/listing.ts";
@@ -101,21 +100,12 @@ export class Router {
     const { config, editor } = this.#services;
     // A plugin does not wait for itself: its `setup` may be what is asking.
     const due = this.#plugins.scan().filter(({ id }) => id !== call.caller?.id);
-    const untilFound = (waits: Promise<unknown>[]): Promise<unknown> =>
-      new Promise((resolve) => {
-        for (const wait of waits) void wait.then(() => target.find() && resolve(undefined));
-        void Promise.all(waits).then(resolve);
-        void delay(config.current.loadTimeoutMs, undefined, { ref: false }).then(resolve);
-      });
     // All of them first, since the lower id wins a name whatever the order of loading.
     if (!call.caller?.isSettingUp) await Promise.all(due.map((plugin) => plugin.refreshPromptly()));
     if (!target.find()) {
       const loading = due.filter((plugin) => call.caller?.isSettingUp || this.#plugins.busy.has(plugin));
-      await untilFound([
-        ...loading.map((plugin) => plugin.refresh()),
-        this.#plugins.confirm(),
-        editor.attach(),
-      ]);
+      const waits = [...loading.map((plugin) => plugin.refresh()), this.#plugins.confirm(), editor.attach()];
+      await untilFound(target, waits, config.current.loadTimeoutMs);
     }
     const entry = target.find();
     if (entry) return entry;
@@ -142,6 +132,15 @@ export class Router {
   }
 }
 
+/** Resolves once a wait has brought the target, all of them have ended, or `ms` have passed. */
+function untilFound(target: Target, waits: Promise<unknown>[], ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => resolve(clearTimeout(timer));
+    const timer = setTimeout(done, ms).unref();
+    void Promise.allSettled(waits.map((wait) => wait.then(() => target.find() && done()))).then(done);
+  });
+}
+
 function requireToolGrant(name: string, { caller }: Call): void {
   if (!caller?.permissions || allows(caller.permissions.tools, name)) return;
   throw new ToolbayError(denial(caller.id, "tools", name, `The plugin "${caller.id}" may not call ${name}`));
@@ -156,6 +155,6 @@ function withNotices(result: ToolResult, notices: Set<string>): ToolResult {
   const said = new Set(result.content.map((block) => block.type === "text" && block.text));
   const blocks = [...notices].filter((notice) => !said.has(notice)).map(textBlock);
   if (!result.structuredContent) return { ...result, content: [...result.content, ...blocks] };
-  const account = `The tool did run, as the old version described below, and returned: ${textOf(result)}`;
+  const account = `The tool did run, on the old version or config that the notice below describes, and returned: ${textOf(result)}`;
   return { content: [textBlock(account), ...blocks], isError: true };
 }
