@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import process from "node:process";
-import { createInterface } from "node:readline/promises";
+import { createInterface } from "node:readline";
 import { formatFault, ToolbayError, toFault } from "../api/fault.ts";
 import {
   CONFIG_FILE,
@@ -41,15 +41,14 @@ export async function init(options: { project?: string; client: string[] }): Pro
 }
 
 async function askForClients(): Promise<string[]> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  try {
-    const answer = await terminal.question(
-      `Which clients do you use? (${CLIENT_NAMES.join(", ")}; Enter for none) `,
-    );
-    return answer.toLowerCase().match(/[^\s,]+/g) ?? [];
-  } finally {
-    terminal.close();
-  }
+  const prompt = `Which clients do you use? (${CLIENT_NAMES.join(", ")}; Enter for none) `;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt });
+  terminal.prompt();
+  // Unlike a question, the lines simply end at Ctrl+C or Ctrl+D.
+  const { done, value } = await terminal[Symbol.asyncIterator]().next();
+  terminal.close();
+  if (done) throw new ToolbayError({ code: "CANCELLED", message: "Nothing was changed" });
+  return value.toLowerCase().match(/[^\s,]+/g) ?? [];
 }
 
 function clientNamed(name: string): Client {

@@ -80,7 +80,8 @@ class Publication {
       this.#widenings++;
     }
     if (schema.$ref === undefined) return draft;
-    const target = this.#convertRef(`${schema.$ref}`, depth + 1);
+    if (typeof schema.$ref !== "string") refuse(`needs a string at ${path}/$ref`);
+    const target = this.#convertRef(schema.$ref, depth + 1);
     if (Object.keys(draft).every((keyword) => ANNOTATIONS.has(keyword))) return { ...target, ...draft };
     return { ...draft, allOf: [target, ...listOf(draft.allOf)] };
   }

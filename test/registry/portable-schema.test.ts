@@ -98,6 +98,7 @@ test("what cannot be made safe is refused, with the reason", () => {
     [object({ x: { $ref: "#/$defs/constructor" } }, { $defs: {} }), /does not contain/],
     [object({ x: { type: "text" } }), /type "text" at #\/properties\/x/],
     [object({ x: "string" }), /"string" at #\/properties\/x/],
+    [object({ x: { $ref: { toString: 1 } } }), /needs a string/],
     [{ anyOf: [{ $ref: "#" }] }, /as itself/],
     [{ $ref: "#/$defs/0", $defs: { ...doubling } }, /grows by more than/],
     [object({ x: nest((inner) => ({ prefixItems: [inner], items: false }), 60) }), /grows by more than/],

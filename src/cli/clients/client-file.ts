@@ -19,11 +19,11 @@ export function readEntry(projectRoot: string, client: Client): Settings | undef
 
 /** The command that an entry starts, with the client's variable for the project filled in. */
 export function launchOf(entry: Settings, projectRoot: string, client: Client): Launch | undefined {
-  const { command, args = [] } = entry;
-  if (typeof command !== "string" || !Array.isArray(args)) return undefined;
-  const expand = (part: unknown): string =>
-    client.projectVariable ? `${part}`.split(client.projectVariable).join(projectRoot) : `${part}`;
-  return { command: expand(command), args: args.map(expand) };
+  const parts = [entry.command, entry.args ?? []].flat();
+  if (!parts.every((part) => typeof part === "string")) return undefined;
+  const { projectVariable = projectRoot } = client;
+  const [command = "", ...args] = parts.map((part) => part.split(projectVariable).join(projectRoot));
+  return { command, args };
 }
 
 /** Makes our entry start `launch`, and keeps all else. False if it already did. */
