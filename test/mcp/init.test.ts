@@ -76,6 +76,8 @@ test("a global install is started by its name", { skip: HOST !== "node" }, async
 
 test("under Deno, the entry starts Deno", async (t) => {
   const project = makeProject(t);
+  mkdirSync(project.path("node_modules"));
+  symlinkSync(REPO, project.path("node_modules/toolbay"));
   execFileSync(DENO, ["run", "-A", `${REPO}dist/cli.js`, "init", "--client", "codex"], {
     cwd: project.root,
     env: project.env,

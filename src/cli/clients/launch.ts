@@ -8,6 +8,9 @@ import type { Client } from "./catalog.ts";
 
 export type Launch = { command: string; args: string[] };
 
+/** The build finds esbuild in node_modules, whatever config lies around it. The source needs its own deno.json. */
+const AS_NODE_PACKAGE = ["--no-config", "--no-lock", "--node-modules-dir=manual"];
+
 export function launchFor(client: Client, projectRoot: string): Launch {
   const project = client.projectVariable ?? projectRoot;
   const serve = ["serve", "--project", project];
@@ -21,7 +24,8 @@ export function launchFor(client: Client, projectRoot: string): Launch {
   const path = installed
     ? `${project}/${portable(join(installed, relative(packagePath(), script)))}`
     : script;
-  return { command, args: [...(isDeno ? ["run", "-A"] : []), path, ...serve] };
+  const run = isDeno ? ["run", "-A", ...(script.endsWith(".ts") ? [] : AS_NODE_PACKAGE)] : [];
+  return { command, args: [...run, path, ...serve] };
 }
 
 /** Whether a launch names a path that another machine will not have. */
