@@ -90,7 +90,11 @@ export class McpEndpoint {
     });
     response.writeHead(answer.status, Object.fromEntries(answer.headers));
     // Read without waiting for the client: the SDK would otherwise queue for it, where nothing sets a bound.
-    for await (const chunk of answer.body ?? []) write(response, chunk);
+    for await (const chunk of answer.body ?? []) {
+      // A Request that has been garbage-collected no longer passes an abort on. Leaving cancels the stream.
+      if (response.destroyed) return;
+      write(response, chunk);
+    }
     finish(response);
   }
 
