@@ -10,20 +10,28 @@ import { withHost } from "./with-host.ts";
 export async function call(
   tool: string,
   json: string | undefined,
-  options: { project?: string; json?: boolean },
+  options: { project?: string; json?: boolean; record?: string },
 ): Promise<number> {
   const args = parseArguments(json === "-" ? await text(process.stdin) : json);
-  return await withHost({ projectRoot: options.project }, async (host) => {
-    logToStderr(host, ({ source, level }) => source !== HOST_SOURCE || level === "warn");
-    const result = await host.callTool(tool, args, {
-      onProgress: ({ progress, total, message = "" }) =>
-        printError(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`),
-    });
-    if (options.json) print(JSON.stringify(result, undefined, 2));
-    else (result.isError ? printError : print)(renderResult(result));
-    if (!result.isError) return EXIT.ok;
-    return textOf(result).startsWith("NOT_FOUND:") ? EXIT.usage : EXIT.failed;
-  });
+  const recorder =
+    options.record === undefined
+      ? undefined
+      : new (await import("../testing/recorder.ts")).Recorder(options.record);
+  return await withHost(
+    { projectRoot: options.project, createEditor: recorder?.createEditor },
+    async (host) => {
+      logToStderr(host, ({ source, level }) => source !== HOST_SOURCE || level === "warn");
+      const result = await host.callTool(tool, args, {
+        onProgress: ({ progress, total, message = "" }) =>
+          printError(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`),
+      });
+      if (options.json) print(JSON.stringify(result, undefined, 2));
+      else (result.isError ? printError : print)(renderResult(result));
+      if (recorder) printError(recorder.save());
+      if (!result.isError) return EXIT.ok;
+      return textOf(result).startsWith("NOT_FOUND:") ? EXIT.usage : EXIT.failed;
+    },
+  );
 }
 
 export function parseArguments(json = "{}"): Record<string, unknown> {
