@@ -1,5 +1,5 @@
 import { type Fault, ToolbayError, toFault } from "../api/fault.ts";
-import { Inputs } from "../config/inputs.ts";
+import type { Inputs } from "../config/inputs.ts";
 import { displayPath, withDisplayPath } from "../config/paths.ts";
 import { entryCandidates } from "../loader/discover.ts";
 import type { Definitions } from "../plugin-process/messages.ts";
@@ -29,6 +29,8 @@ export interface AttemptContext {
   serving: Serving;
   /** Aborted when the config changes under the attempt. */
   controller: AbortController;
+  /** Empty at first. Records the files that the outcome depends on. */
+  inputs: Inputs;
   mayRecall: boolean;
   /** Whether this plugin is worth a process of its own, or can be read in a batch. */
   deservesProcess(): boolean;
@@ -36,8 +38,7 @@ export interface AttemptContext {
 
 /** Takes a plugin from its files to a loaded version. The version that serves is not touched. */
 export async function attemptLoad(source: Source, context: AttemptContext): Promise<Attempt> {
-  const { workshop, serving, controller } = context;
-  let inputs = new Inputs();
+  const { workshop, serving, controller, inputs } = context;
   const attempt = (outcome: Outcome): Attempt => ({ source, inputs, outcome });
   if (!source.isEnabled) return attempt({ type: "absent" });
 
@@ -45,7 +46,7 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
   try {
     const known = context.mayRecall ? workshop.recall(source) : undefined;
     if (known) {
-      inputs = known.inputs;
+      Object.assign(inputs.stamps, known.inputs.stamps);
       const { version, definitions } = known;
       if (definitions.hasSetup || version.parts.isInspected)
         return attempt(await load(version, inputs, true, context));

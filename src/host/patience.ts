@@ -25,6 +25,13 @@ export class Patience {
     for (const resolve of this.#waiters) resolve();
   }
 
+  /** A later save may be quick where the one before it was slow. */
+  renewIf(hasNews: () => boolean): void {
+    if (!this.#isSpent || !hasNews()) return;
+    this.reset();
+    this.start();
+  }
+
   reset(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

@@ -76,10 +76,12 @@ export class PluginSet implements Neighbours {
   }
 
   departures(): Promise<unknown> {
-    const leaving = [...this.busy].filter(({ serving, source }) => {
-      return serving.version && !(source.isEnabled && existsSync(serving.version.parts.entry));
-    });
-    return Promise.all(leaving.map((plugin) => plugin.refresh()));
+    const isLeaving = ({ serving, source }: Plugin): boolean | undefined =>
+      serving.version && !(source.isEnabled && existsSync(serving.version.parts.entry));
+    const holders = this.all().filter((plugin) => this.busy.has(plugin) || plugin.serving.instance);
+    return Promise.all(
+      holders.map((plugin) => (isLeaving(plugin) ? plugin.refresh() : plugin.serving.stopped)),
+    );
   }
 
   onReloaded(plugin: Plugin): void {

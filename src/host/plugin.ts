@@ -1,6 +1,6 @@
 import { type Fault, formatFault, ToolbayError, toFault } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
-import { type Glance, type Inputs, SAVE_GRACE_MS } from "../config/inputs.ts";
+import { type Glance, Inputs, SAVE_GRACE_MS } from "../config/inputs.ts";
 import { type Attempt, attemptLoad, type Outcome } from "./attempt.ts";
 import type { Call } from "./call.ts";
 import { type Failure, recordFailure, staleNotice } from "./failure.ts";
@@ -40,6 +40,8 @@ export class Plugin implements Owner {
   #source: Source;
   #last: { source: Source; inputs: Inputs; isAbsent: boolean } | undefined;
   #controller = new AbortController();
+  /** Of the latest attempt, which may still be loading. */
+  #attempted = new Inputs();
   #waitingCalls = 0;
   /** Its definitions came from the cache, and no process has confirmed them. */
   #isRecalled = false;
@@ -88,6 +90,7 @@ export class Plugin implements Owner {
 
   /** `refresh`, but it gives up on plugin code that is taking long. */
   refreshPromptly(): Promise<void> {
+    this.#patience.renewIf(() => this.#controller.signal.aborted || this.#attempted.changed());
     return this.#patience.race(this.refresh());
   }
 
@@ -150,6 +153,8 @@ export class Plugin implements Owner {
       if (await this.inputs?.changesWithin(serving.backOffMs)) await this.#reload();
     }
     while (!serving.instance && serving.version) {
+      // Nobody has looked at the config for a restart that no call asked for.
+      await this.#workshop.services.config.refresh();
       if (this.#controller.signal.aborted) await this.#reload();
       else if (await serving.start(this.#controller.signal)) return;
     }
@@ -159,10 +164,13 @@ export class Plugin implements Owner {
     const began = performance.now();
     await this.#workshop.services.config.refresh();
     this.#controller = new AbortController();
+    this.#attempted = new Inputs();
+    this.#patience.renewIf(() => true);
     const attempt = await attemptLoad(this.#source, {
       workshop: this.#workshop,
       serving: this.serving,
       controller: this.#controller,
+      inputs: this.#attempted,
       mayRecall: this.#last === undefined,
       deservesProcess: () =>
         this.#waitingCalls > 0 ||
@@ -212,7 +220,12 @@ export class Plugin implements Owner {
       if (serving.version) serving.version.parts = outcome.version.parts;
     } else {
       const { version, definitions, instance, isRecalled = false } = outcome;
-      if (definitions.hasSetup && !serving.version) await this.#neighbours.departures();
+      if (definitions.hasSetup) {
+        await (serving.version ? serving.stop() : this.#neighbours.departures());
+        // Cleanups take time, in which the plugin may have been disabled.
+        await this.#workshop.services.config.refresh();
+        if (!this.#source.isEnabled) return void (await Promise.all([instance?.kill(), serving.unload()]));
+      }
       await serving.replace(version, definitions, instance);
       if (this.#last) this.#workshop.expectReloads(version, true);
       this.#isRecalled = isRecalled;
@@ -247,6 +260,7 @@ export class Plugin implements Owner {
         `${this.id} failed to load${fallback}\n${formatFault(fault)}`,
       );
     }
+    await this.#workshop.services.config.refresh();
     if (serving.definitions?.hasSetup && !serving.instance) await serving.start(this.#controller.signal);
   }
 }

@@ -30,11 +30,14 @@ export class Serving {
   isDistrusted = false;
   /** In a row, with no call answered between them. */
   crashes = 0;
+  /** Resolves once its last process has undone its effects, or gone, and so has let go of its ports. */
+  stopped: Promise<void> = Promise.resolve();
 
   readonly #owner: Owner;
   readonly #workshop: Workshop;
   readonly #listener: ServingListener;
   #crashedAt = 0;
+  #uncalled: NodeJS.Timeout | undefined;
 
   constructor(owner: Owner, workshop: Workshop, listener: ServingListener) {
     this.#owner = owner;
@@ -56,7 +59,7 @@ export class Serving {
     const instance = new Instance(version, await pool.take(version.parts.launch), services, {
       onPublish: (from) => from === this.instance && this.publish(version, from.definitions),
       onRefresh: (from) => from === this.instance && services.registry.refresh(this.#owner),
-      onEnd: (from, fault) => from === this.instance && this.#crashed(fault),
+      onEnd: (from, fault) => from === this.instance && this.#crashed(from, fault),
     });
     const kill = (): void => void instance.kill();
     if (signal.aborted) kill();
@@ -66,15 +69,21 @@ export class Serving {
     return instance;
   }
 
+  /** Runs the cleanup. The version keeps its place in the registry. */
+  stop(): Promise<void> {
+    this.stopped = this.#detach()?.retire() ?? this.stopped;
+    return this.stopped;
+  }
+
   /** Old cleanup, then new `setup`, then the swap. If `setup` fails, the old version is left to start again. */
   async replace(version: Version, definitions: Definitions, instance: Instance | undefined): Promise<void> {
-    await this.#detach()?.retire();
+    await this.stop();
     await instance?.setUp();
     if (version !== this.version) this.crashes = 0;
     this.fault = undefined;
     this.instance = instance;
     this.publish(version, instance?.definitions ?? definitions);
-    if (instance?.fault) this.#crashed(instance.fault);
+    if (instance?.fault) this.#crashed(instance, instance.fault);
     else if (instance && !definitions.hasSetup && !version.parts.isInspected)
       this.#retireIfUncalled(instance);
   }
@@ -95,13 +104,13 @@ export class Serving {
   }
 
   async unload(): Promise<void> {
-    const instance = this.#detach();
+    const stopped = this.stop();
     this.version = undefined;
     this.definitions = undefined;
     this.fault = undefined;
     this.isDistrusted = false;
     this.#workshop.services.registry.swap(this.#owner, []);
-    await instance?.retire();
+    await stopped;
   }
 
   publish(version: Version, definitions: Definitions): void {
@@ -137,20 +146,22 @@ export class Serving {
   #detach(): Instance | undefined {
     const { instance } = this;
     this.instance = undefined;
+    clearTimeout(this.#uncalled);
     return instance;
   }
 
   #retireIfUncalled(instance: Instance): void {
     const retire = (): void => {
-      if (this.instance !== instance || instance.wasCalled) return;
+      if (instance.wasCalled) return;
       void this.#detach()?.kill();
       this.#workshop.services.events.emit("statusChanged");
     };
-    setTimeout(retire, UNCALLED_MS).unref();
+    this.#uncalled = setTimeout(retire, UNCALLED_MS).unref();
   }
 
-  #crashed(fault: Fault): void {
-    this.instance = undefined;
+  #crashed(instance: Instance, fault: Fault): void {
+    this.#detach();
+    this.stopped = instance.kill();
     this.#recordCrash(fault);
     this.#listener.onCrash();
   }

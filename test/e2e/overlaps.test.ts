@@ -1,0 +1,87 @@
+/** One change arrives while the host is still busy with another. */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { answering, plugin, tool } from "../support/project.ts";
+import { start } from "../support/toolbay.ts";
+
+/** Its cleanup lasts until the file `release` exists. */
+const lingering = (version) =>
+  plugin(`import { existsSync } from "node:fs";
+    ${tool("held", `() => ${version}`)}
+    export default definePlugin({ setup(ctx) {
+      ctx.log.info("setup ${version}");
+      return async () => {
+        ctx.log.info("cleaning ${version}");
+        while (!existsSync("release")) await new Promise((resolve) => setTimeout(resolve, 5));
+        ctx.log.info("cleaned ${version}");
+      };
+    } });`);
+
+const story = (bay) => bay.log.items.flatMap((line) => /(setup|cleaned) \d$/.exec(line)?.[0] ?? []);
+
+test("a plugin that is disabled during its old version's cleanup never runs the new setup", async (t) => {
+  const bay = await start(t, { "plugins/held.ts": lingering(1) });
+  await bay.ok("held");
+  bay.write("plugins/held.ts", lingering(2));
+  await bay.log.line(/cleaning 1/);
+  bay.configure({ plugins: { held: { enabled: false } } });
+  bay.write("release", "");
+  await bay.log.line(/Removed held/);
+  assert.deepEqual(story(bay), ["setup 1", "cleaned 1"]);
+});
+
+test("a renamed plugin's setup waits for a cleanup that has begun already", async (t) => {
+  const bay = await start(t, { "plugins/old.ts": lingering(1), "plugins/other.ts": answering("other", 1) });
+  await bay.ok("held");
+  bay.remove("plugins/old.ts");
+  await bay.log.line(/cleaning 1/);
+  bay.write("plugins/new.ts", `${lingering(2)}console.log("loaded 2");`);
+  await bay.log.line(/\[new\] loaded 2/);
+  // By the time that another plugin has started, a setup that did not wait has run.
+  await bay.ok("other");
+  bay.write("release", "");
+  await bay.log.line(/setup 2/);
+  assert.deepEqual(story(bay), ["setup 1", "cleaned 1", "setup 2"]);
+});
+
+test("a list that gave up on a hanging save waits again for the save that mends it", async (t) => {
+  const bay = await start(t, {
+    "config/toolbay.json": { loadTimeoutMs: 600_000 },
+    "plugins/a.ts": answering("before", 1),
+  });
+  bay.write("plugins/a.ts", plugin("await new Promise(() => setInterval(() => {}, 1000));"));
+  assert.deepEqual(await bay.names(), ["before"]);
+  bay.write("plugins/a.ts", answering("after", 2));
+  assert.deepEqual(await bay.names(), ["after"]);
+});
+
+test("a list takes in the save that mends a plugin which is waiting out its crashes", async (t) => {
+  const bay = await start(t, { "plugins/a.ts": plugin(tool("before", "() => process.exit(1)")) });
+  for (let crash = 0; crash < 5; crash++) await bay.fails("before");
+  const waiting = bay.fails("before");
+  await bay.names();
+  bay.write("plugins/a.ts", answering("after", 2));
+  assert.deepEqual(await bay.names(), ["after"]);
+  await waiting;
+});
+
+test("a crashed plugin's port is free before its setup runs again", async (t) => {
+  const bay = await start(t, {
+    "plugins/a.ts": plugin(`import { once } from "node:events"; import { createServer } from "node:net";
+      let ballast;
+      // A large process takes longer to end than a spare takes to load.
+      ${tool("crash", '() => new Promise(() => { ballast = Buffer.alloc(2 ** 29, 1); setTimeout(() => { throw new Error("now"); }); })')}
+      ${tool("calm", "() => ballast?.length ?? 0")}
+      export default definePlugin({ async setup(ctx) {
+        const server = createServer().listen(await ctx.state.get("port") ?? 0, "127.0.0.1");
+        await once(server, "listening");
+        await ctx.state.set("port", server.address().port);
+      } });`),
+  });
+  for (let round = 0; round < 3; round++) {
+    assert.equal(await bay.ok("calm"), "0");
+    assert.match(await bay.fails("crash"), /Uncaught exception: now/);
+  }
+  assert.equal(await bay.ok("calm"), "0");
+  assert.doesNotMatch(bay.log.items.join("\n"), /EADDRINUSE/);
+});
