@@ -90,6 +90,8 @@ export class Inputs {
     const stamp = this.stamps[path];
     if (!stamp || !stats) return Boolean(stamp) !== Boolean(stats);
     if (stamp === true) return false;
+    // Unread, since it may have grown past any limit.
+    if (stats.size !== stamp.times[0]) return true;
     if (!stamp.isRacy && timesOf(stats).every((time, index) => time === stamp.times[index])) return false;
     const current = readStamped(path).stamp;
     if (current?.digest !== stamp.digest) return true;

@@ -13,7 +13,7 @@ export function makeStateDir(projectRoot: string, name = ""): void {
   if (!existsSync(projectRoot)) throw new Error(`${projectRoot} does not exist`);
   mkdirSync(statePath(projectRoot, name), { recursive: true });
   const ignore = statePath(projectRoot, ".gitignore");
-  if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+  if (!existsSync(ignore)) replaceFile(ignore, "*\n");
 }
 
 /** Writes an owner-only file in `.toolbay/`. Other hosts see all of it or none. */

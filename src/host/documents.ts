@@ -40,6 +40,7 @@ export function documentMethods(
       const prompt = (await router.send(call, {
         kind: "prompt",
         name,
+        args,
         find: () => registry.get(key("prompt", name)),
         invocation: ({ offer }) => ({
           action: "render",
@@ -56,6 +57,7 @@ export function documentMethods(
       return (await router.send(new Call(name, options), {
         kind,
         name,
+        args: [argument, context],
         find: () => registry.get(key(kind, name)) ?? registry.get(key("template", name)),
         invocation: () => ({
           action: "complete",

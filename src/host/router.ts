@@ -5,18 +5,19 @@ import { allows, denial } from "../config/grants.ts";
 import { didYouMean } from "../config/suggest.ts";
 import type { Invocation } from "../plugin-process/messages.ts";
 import { forgiveArguments } from "../registry/forgiving-arguments.ts";
+import { Admission } from "./admission.ts";
 import type { Call } from "./call.ts";
 import type { PluginSet } from "./plugin-set.ts";
 import { type Entry, HOST_CLOSED, type Services } from "./services.ts";
 import { isOversized, spill } from "./spill.ts";
 
-export const MAX_OPEN_CALLS = 10_000;
 const MAX_FAILURES_NAMED = 3;
 
 /** What a call is after. */
 export interface Target {
   kind: "tool" | "prompt" | "resource";
   name: string;
+  args?: unknown;
   find(): Entry | undefined;
   invocation(entry: Entry): Invocation;
 }
@@ -26,6 +27,8 @@ export class Router {
   readonly #services: Services;
   readonly #plugins: PluginSet;
   readonly #open = new Set<Call>();
+  /** For clients' calls. Each plugin's session counts its own. */
+  readonly #admission = new Admission();
   #isClosed = false;
 
   constructor(services: Services, plugins: PluginSet) {
@@ -42,6 +45,7 @@ export class Router {
       result = (await this.send(call, {
         kind: "tool",
         name,
+        args,
         find: () => registry.get(key("tool", name)),
         invocation: ({ offer }) => ({
           action: "call",
@@ -62,15 +66,13 @@ export class Router {
 
   async send(call: Call, target: Target): Promise<unknown> {
     if (this.#isClosed) throw new ToolbayError(HOST_CLOSED);
-    if (this.#open.size >= MAX_OPEN_CALLS) {
-      const message = `${MAX_OPEN_CALLS} calls are open already`;
-      throw new ToolbayError({ code: "LIMIT_EXCEEDED", message, hint: "Wait for some to finish." });
-    }
+    const bytes = call.isNested ? undefined : this.#admission.enter(target.args ?? target.name);
     this.#open.add(call);
     try {
       return await call.run(() => this.#dispatch(call, target));
     } finally {
       this.#open.delete(call);
+      if (bytes !== undefined) this.#admission.leave(bytes);
     }
   }
 

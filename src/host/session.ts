@@ -3,6 +3,7 @@ import { type Fault, ToolbayError } from "../api/fault.ts";
 import type { Permissions } from "../config/schema.ts";
 import type { Invocation, PublishedOffer } from "../plugin-process/messages.ts";
 import type { ProcessLink } from "../runner/plugin-process.ts";
+import { Admission } from "./admission.ts";
 import { Call, type Caller } from "./call.ts";
 import type { Services } from "./services.ts";
 
@@ -28,6 +29,7 @@ export class Session {
   readonly #calls = new Map<number, Call>();
   /** What the plugin has asked of the host and is still waiting for. */
   readonly #requests = new Set<Call>();
+  readonly #admission = new Admission();
   #lastCallId = 0;
   #isListening = false;
   #onDrained: (() => void) | undefined;
@@ -84,6 +86,7 @@ export class Session {
     const optionsOf = (callId = 0): Call["options"] => this.#calls.get(callId)?.options ?? {};
     this.#link.handlers = {
       ...this.#link.handlers,
+      ping: () => {},
       publish: onPublish,
       refresh: onRefresh,
       listenToTools: () => {
@@ -100,16 +103,17 @@ export class Session {
       },
       getState: ({ key }) => state.get(id, key),
       setState: ({ key, json }) => state.set(id, key, json),
-      callTool: ({ callId, name, args }) => this.#within(callId, name, (call) => callTool(name, args, call)),
+      callTool: ({ callId, name, args }) =>
+        this.#within(callId, name, args, (call) => callTool(name, args, call)),
       elicit: ({ callId, ...question }) =>
-        this.#within(callId, "The question", (call) => {
+        this.#within(callId, "The question", question, (call) => {
           const { elicit = cannotAsk } = call.options;
           return call.run(async () => await elicit(question, call.signal));
         }),
       editorCall: ({ callId, name, args }) =>
-        this.#within(callId, name, (call) => editor.call(name, args, call)),
+        this.#within(callId, name, args, (call) => editor.call(name, args, call)),
       editorEvaluate: ({ callId, code }) =>
-        this.#within(callId, "evaluate", (call) => editor.evaluate(code, call)),
+        this.#within(callId, "evaluate", code, (call) => editor.evaluate(code, call)),
       editorTools: () => editor.listTools(this.caller),
       editorStatus: () => editor.attachedStatus(this.caller),
     };
@@ -119,8 +123,10 @@ export class Session {
   async #within<Value>(
     callId: number | undefined,
     label: string,
+    args: unknown,
     work: (call: Call) => Promise<Value>,
   ): Promise<Value> {
+    const bytes = this.#admission.enter(args);
     const parent = this.#calls.get(callId ?? 0);
     const call = parent ? parent.child(label, this.caller) : new Call(label, {}, undefined, this.caller);
     this.#requests.add(call);
@@ -128,6 +134,7 @@ export class Session {
       return await work(call);
     } finally {
       this.#requests.delete(call);
+      this.#admission.leave(bytes);
     }
   }
 }

@@ -1,6 +1,8 @@
 import { ToolbayError } from "../api/fault.ts";
 
 export const MAX_STATE_LENGTH = 64 * 1024 * 1024;
+/** About what a key costs besides its text, so that millions of tiny ones count too. */
+const ENTRY_LENGTH = 64;
 
 /** Each plugin's `ctx.state`, as JSON text. It is capped, since a leak here would be the host's. */
 export class StateStore {
@@ -13,7 +15,7 @@ export class StateStore {
   set(plugin: string, key: string, json: string | undefined): void {
     const store = this.#plugins.get(plugin) ?? { values: new Map<string, string>(), length: 0 };
     const sizeOf = (value: string | undefined): number =>
-      value === undefined ? 0 : `${key}`.length + value.length;
+      value === undefined ? 0 : ENTRY_LENGTH + `${key}`.length + value.length;
     const length = store.length - sizeOf(store.values.get(key)) + sizeOf(json);
     if (length > MAX_STATE_LENGTH) {
       throw new ToolbayError({

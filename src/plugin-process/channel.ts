@@ -11,6 +11,10 @@ export type Handlers<Methods> = {
   ) => Result<Methods[Name]> | Promise<Result<Methods[Name]>>;
 };
 
+const MAX_FRAME_LENGTH = 128 * 1024 * 1024;
+/** A frame this long goes out at once: a batch of many could outgrow the longest string. */
+const LONG_FRAME = 32 * 1024;
+
 type Reply = { result?: unknown; fault?: ProcessFault };
 type Request = { id?: number; method: string; params: unknown };
 type Frame = Request | (Reply & { id: number });
@@ -84,7 +88,17 @@ export class Channel<Local, Remote> {
   }
 
   #post(frame: Frame): void {
-    if (this.#outbox.push(JSON.stringify(frame)) === 1) void Promise.resolve().then(() => this.#flush());
+    const json = JSON.stringify(frame);
+    if (json.length > MAX_FRAME_LENGTH) {
+      const what = "method" in frame ? "The request was not sent: it" : "The call ran, but its result";
+      throw new ToolbayError({
+        code: "LIMIT_EXCEEDED",
+        message: `${what} is over ${MAX_FRAME_LENGTH >> 20} MiB`,
+        hint: "Put large data in a file and pass its path.",
+      });
+    }
+    if (this.#outbox.push(json) === 1) void Promise.resolve().then(() => this.#flush());
+    if (json.length > LONG_FRAME) this.#flush();
   }
 
   #flush(): void {

@@ -7,11 +7,15 @@ import type { Channel } from "./channel.ts";
 import { type HostMethods, MAX_LOG_LENGTH, type ProcessMethods } from "./messages.ts";
 import { conform, isStandardSchema, shapeOf } from "./shape.ts";
 
+const MAX_PROGRESS_PER_SECOND = 100;
+
 export type HostLink = Channel<ProcessMethods, HostMethods>;
 
 /** What every context of one plugin shares. */
 export interface Surroundings {
   host: HostLink;
+  /** Sends the host what has been registered since it last heard. */
+  publish(): void;
   options: Record<string, unknown>;
   projectRoot: string;
 }
@@ -20,7 +24,7 @@ type SharedContext = Omit<SetupContext, "registry">;
 
 /** Adds what both kinds of context have. `signal` is a getter because most calls never need one made. */
 export function createContext<Extras extends object>(
-  { host, options, projectRoot }: Surroundings,
+  { host, publish, options, projectRoot }: Surroundings,
   controller: AbortController,
   callId: number | undefined,
   extras: Extras,
@@ -32,6 +36,7 @@ export function createContext<Extras extends object>(
   // An aborted call starts nothing new. Cleanup may, although its signal has aborted.
   const act: HostLink["request"] = async (method, params) => {
     if (callId !== undefined) controller.signal.throwIfAborted();
+    publish();
     return await host.request(method, params);
   };
   const editor = {
@@ -70,8 +75,14 @@ export function createToolContext(
   callId: number,
 ): ToolContext {
   const { host } = around;
+  let second = 0;
+  let reports = 0;
   return createContext<Omit<ToolContext, keyof SharedContext>>(around, controller, callId, {
-    progress: (progress, total, message) => host.notify("progress", { callId, progress, total, message }),
+    progress(progress, total, text) {
+      if (Math.abs(Date.now() - second) >= 1000) [second, reports] = [Date.now(), 0];
+      if (++reports > MAX_PROGRESS_PER_SECOND) return;
+      host.notify("progress", { callId, progress, total, message: text && clip(`${text}`, MAX_LOG_LENGTH) });
+    },
     async elicit(message, schema) {
       const shape = isStandardSchema(schema)
         ? shapeOf("input", schema, undefined)

@@ -1,9 +1,12 @@
 import type { ToolRegistry, ToolsChangedEvent } from "../api/context.ts";
 import { DEFINITION, type Definition, definitionOf } from "../api/define.ts";
+import { ToolbayError } from "../api/fault.ts";
 import { key, keyOf } from "../api/listing.ts";
 import type { HostLink } from "./context.ts";
 import { type Handler, toHandler } from "./handler.ts";
 import type { PublishedOffer } from "./messages.ts";
+
+const MAX_OFFERS = 10_000;
 
 /** What one plugin offers. The host's registry learns of it whole, so that its changes land together. */
 export class LocalRegistry {
@@ -15,6 +18,7 @@ export class LocalRegistry {
   readonly #listeners = new Set<(event: ToolsChangedEvent) => void>();
   #revision = 0;
   #isDirty = false;
+  #isRefreshDue = false;
 
   constructor(host: HostLink) {
     this.#host = host;
@@ -36,8 +40,8 @@ export class LocalRegistry {
       return () => void (this.handlers.get(name) === handler && this.#remove(name));
     },
     refresh: () => {
-      this.#publish();
-      if (this.schedule) this.#host.notify("refresh", null);
+      this.#isRefreshDue = this.schedule !== undefined;
+      this.#changed();
     },
     onToolsChanged: (listener) => {
       this.#listeners.add(listener);
@@ -48,13 +52,29 @@ export class LocalRegistry {
 
   add(definition: Definition): Handler {
     const handler = toHandler(definition, ++this.#revision);
-    this.handlers.set(keyOf(handler.offer), handler);
+    const name = keyOf(handler.offer);
+    if (this.handlers.size >= MAX_OFFERS && !this.handlers.has(name)) {
+      throw new ToolbayError({
+        code: "LIMIT_EXCEEDED",
+        message: `A plugin may offer at most ${MAX_OFFERS} tools, resources and prompts`,
+        hint: "Let one tool take an argument, or use a resource template.",
+      });
+    }
+    this.handlers.set(name, handler);
     this.#changed();
     return handler;
   }
 
   offers(): PublishedOffer[] {
     return Array.from(this.handlers.values(), (handler) => handler.offer);
+  }
+
+  publish(): void {
+    if (!this.#isDirty) return;
+    const isRefreshDue = this.#isRefreshDue;
+    this.#isDirty = this.#isRefreshDue = false;
+    this.#host.notify("publish", this.offers());
+    if (isRefreshDue) this.#host.notify("refresh", null);
   }
 
   async announce(event: ToolsChangedEvent, onError: (error: unknown) => void): Promise<void> {
@@ -72,12 +92,6 @@ export class LocalRegistry {
   #changed(): void {
     if (!this.schedule || this.#isDirty) return;
     this.#isDirty = true;
-    this.schedule(() => this.#publish());
-  }
-
-  #publish(): void {
-    if (!this.#isDirty) return;
-    this.#isDirty = false;
-    this.#host.notify("publish", this.offers());
+    this.schedule(() => this.publish());
   }
 }

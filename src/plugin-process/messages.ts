@@ -48,6 +48,7 @@ export interface ProcessMethods {
 type Within<Params> = Params & { callId?: number };
 
 export interface HostMethods {
+  ping(params: null): void;
   publish(params: PublishedOffer[]): void;
   refresh(params: null): void;
   listenToTools(params: null): void;

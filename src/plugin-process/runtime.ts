@@ -30,7 +30,7 @@ export class PluginRuntime {
   #cleanup: Cleanup | undefined;
 
   constructor(host: HostLink, projectRoot: string) {
-    this.#around = { host, projectRoot, options: {} };
+    this.#around = { host, publish: () => this.registry.publish(), projectRoot, options: {} };
     this.registry = new LocalRegistry(host);
   }
 
@@ -51,7 +51,11 @@ export class PluginRuntime {
           reject(reason);
         });
         handler.invoke(invocation, createToolContext(this.#around, controller, callId)).then(resolve, reject);
-      }).finally(() => this.#aborts.delete(callId)),
+      }).finally(() => {
+        this.#aborts.delete(callId);
+        // Ahead of the reply, so that the caller finds what the call registered.
+        this.registry.publish();
+      }),
     abort: ({ callId, fault }) => this.#aborts.get(callId)?.(new ToolbayError(fault)),
     toolsChanged: (event) =>
       this.registry.announce(event, (error) => {
@@ -103,7 +107,12 @@ export class PluginRuntime {
     const ctx = createContext(this.#around, this.#lifetime, undefined, { registry: this.registry.api });
     const cleanup = await this.#plugin?.setup?.(ctx);
     if (typeof cleanup === "function") this.#cleanup = cleanup;
-    this.registry.schedule = (publish) => queueMicrotask(publish);
+    // Each list waits until the host has taken in the one before, so that a flood of changes shares a few.
+    let heard = Promise.resolve();
+    this.registry.schedule = (publish) => {
+      void heard.then(publish);
+      heard = heard.then(() => this.#around.host.request("ping", null));
+    };
     return this.registry.offers();
   }
 }
