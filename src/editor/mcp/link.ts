@@ -53,8 +53,7 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
     checkAccess(error);
     events.onLost();
     const isSessionOver = error instanceof StreamableHTTPError && error.code === 404;
-    const wasUnheard = ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";
-    throw isSessionOver || wasUnheard ? new Unavailable(RELOADING) : new Error("the connection dropped");
+    throw isSessionOver ? new Unavailable(RELOADING) : new Error("the connection dropped");
   }
 
   async function fetchTools(cursor?: string): Promise<RemoteTool[]> {
@@ -104,7 +103,7 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
     },
 
     async send({ name }, args, { signal, onSent, onProgress }) {
-      // A command sent on a kept connection that has died would end as unknown, when it could have waited.
+      // A command sent to a server that has just gone would end as unknown, when it could have waited.
       if (isRemote) await ping();
       signal.throwIfAborted();
       onSent();

@@ -22,8 +22,10 @@ export function openRoute({ projectRoot, config, log }: EditorOptions): Route {
   const { command = "", args, env, url, headers } = config;
   if (url !== undefined) {
     const address = new URL(url);
+    // No connection is kept: when a kept one drops, Deno's fetch silently sends the request again.
+    const requestInit = { headers: { ...headers, connection: "close" } };
     return {
-      transport: new StreamableHTTPClientTransport(address, { requestInit: { headers } }),
+      transport: new StreamableHTTPClientTransport(address, { requestInit }),
       explain: (error) =>
         offline(
           // The query may hold a key.
