@@ -109,6 +109,7 @@ export class Dispatcher {
     if (!tool) throw command.unlisted();
     const link = await attachment.link();
     passage.signal.throwIfAborted();
+    passage.permit?.(tool);
     const onSent = (): void => {
       passage.isSent = true;
     };

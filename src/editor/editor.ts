@@ -13,6 +13,8 @@ export interface EditorCall {
   /** When `signal` will abort, as `Date.now()` counts, for protocols that take a time-out. */
   deadline: number;
   onProgress?: (progress: Progress) => void;
+  /** Sees the tool just before it is sent, which may be the first time that it is known. Throws to refuse it. */
+  permit?: (tool: EditorTool) => void;
 }
 
 export interface EditorTool {

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { EditorStatus } from "../api/editor.ts";
 import { ToolbayError } from "../api/fault.ts";
+import { resolvePath } from "../config/paths.ts";
 import { chooseAdapters } from "./adapters.ts";
 import { findTool } from "./catalogue.ts";
 import { evaluate } from "./csharp/evaluate.ts";
@@ -19,7 +19,7 @@ const ATTACH_MS = { unity: 2000, mcp: 10_000 };
 /** Starts looking for the project's editor in the background, and keeps at it until closed. */
 export function createEditor(options: EditorOptions): Editor {
   const { projectRoot, config } = options;
-  const projectPath = resolve(projectRoot, config.projectPath);
+  const projectPath = resolvePath(projectRoot, config.projectPath);
   const supervisor = new Supervisor({
     ...chooseAdapters(options, projectPath),
     watchForReconnect: () => watchForReconnect(projectRoot),

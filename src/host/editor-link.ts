@@ -95,14 +95,14 @@ export class EditorLink implements Owner {
     call: Call,
     ask: (editor: Editor, terms: Parameters<Editor["evaluate"]>[1]) => Promise<Value>,
   ): Promise<Value> {
-    const tool = this.#tools.find(({ editorName, listing }) =>
-      [editorName, listing.name].includes(call.label),
-    );
-    const refusal = tool && this.#refusal(tool, call.caller);
-    if (refusal) throw new ToolbayError(refusal);
     requireSomeGrant(call.caller);
+    // Judged as it is sent: until the editor has attached, nothing is known of the tool or its groups.
+    const permit = (tool: EditorTool): void => {
+      const refusal = this.#refusal(tool, call.caller);
+      if (refusal) throw new ToolbayError(refusal);
+    };
     const editor = await this.#open();
-    return await call.askEditor((terms) => ask(editor, terms));
+    return await call.askEditor((terms) => ask(editor, { ...terms, permit }));
   }
 
   #refusal(tool: EditorTool, caller: Caller | undefined): Fault | undefined {
