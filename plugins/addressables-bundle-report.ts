@@ -37,8 +37,8 @@ export const addressablesBundleReport = defineTool({
         .ToList();
 
       // A folder stands for the files in it, except those that have an entry of their own.
-      var addressed = new HashSet<string>(settings.groups
-        .Where(owner => owner != null).SelectMany(owner => owner.entries).Select(entry => entry.AssetPath));
+      var addressed = settings.groups
+        .Where(owner => owner != null).SelectMany(owner => owner.entries).ToLookup(entry => entry.AssetPath);
       Func<string, IEnumerable<string>> filesOf = null;
       filesOf = path => !Directory.Exists(path) ? new[] { path } : Directory.GetFileSystemEntries(path)
         .Select(child => child.Replace('\\', '/'))
@@ -46,8 +46,12 @@ export const addressablesBundleReport = defineTool({
         .Where(child => !addressed.Contains(child))
         .SelectMany(filesOf);
 
+      // Read by name: labels is a HashSet, and the bridge cannot compile code that touches one.
+      Func<object, IEnumerable<string>> labelsOf = entry => (IEnumerable<string>)(
+        entry.GetType().GetProperty("labels")?.GetValue(entry) ?? entry.GetType().GetField("labels").GetValue(entry));
+
       var assets = entries
-        .Where(item => wantedLabel == null || item.entry.labels.Contains(wantedLabel))
+        .Where(item => wantedLabel == null || labelsOf(item.entry).Contains(wantedLabel))
         .SelectMany(item => filesOf(item.entry.AssetPath).Select(path =>
           new { path, item.group, bytes = File.Exists(path) ? new FileInfo(path).Length : 0 }))
         .OrderByDescending(asset => asset.bytes)
