@@ -41,21 +41,18 @@ export function monoRunner({ root, projectPath }, world = {}) {
       } }`,
     );
 
-    // As in the bridge, System.dll is not referenced.
-    const flags = ["-noconfig", "-r:System.Core", "-warn:0", "-codepage:utf8", `-out:${program}`];
+    const flags = ["-warn:0", "-codepage:utf8", ...(world.hasAddressables ? ["-d:ADDRESSABLES"] : [])];
+    const compile = (...args) => run("mcs", [...flags, ...args], { cwd: folder });
+    await compile("-t:library", "-out:Unity.dll", standIns);
     try {
-      await run("mcs", [
-        ...flags,
-        ...(world.hasAddressables ? ["-d:ADDRESSABLES"] : []),
-        sent,
-        main,
-        standIns,
-      ]);
+      // As in the bridge, System.dll is not referenced.
+      await compile("-noconfig", "-r:System.Core", "-r:Unity.dll", "-t:library", "-out:Sent.dll", sent);
     } catch (error) {
       const found = [...`${error.stderr}`.matchAll(/Sent\.cs\((\d+),\d+\): error (CS\d+): (.*)/g)];
       if (found.length === 0) throw error;
       return { errors: found.map(([, line, id, message]) => ({ line: Number(line), id, message })) };
     }
+    await compile("-r:Unity.dll", `-out:${program}`, sent, main);
     const { stdout, stderr } = await run("mono", [program], { cwd: projectPath, maxBuffer: 2 ** 26 });
     const console = [...stderr.matchAll(/^(Warning|Error) (.*)/gm)].map(([, type, message]) => ({
       type,

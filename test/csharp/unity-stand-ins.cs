@@ -35,7 +35,7 @@ namespace UnityEngine
     {
         internal static readonly List<GameObject> all = new List<GameObject>();
         readonly List<Component> components = new List<Component>();
-        internal int missingScripts;
+        public int missingScripts;
         public Transform transform { get; private set; }
         public bool activeSelf { get; private set; }
 
@@ -144,12 +144,12 @@ namespace UnityEditor.AddressableAssets
 
 namespace Unity.AI.Assistant.Agent.Dynamic.Extension.Editor
 {
-    internal interface IRunCommand
+    public interface IRunCommand
     {
         void Execute(ExecutionResult result);
     }
 
-    internal class ExecutionResult
+    public class ExecutionResult
     {
         public void Log(string text, params object[] arguments) { Console.Write(text); }
     }
