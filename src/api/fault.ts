@@ -5,6 +5,7 @@ export type FaultCode =
   | "CONFIG_INVALID"
   | "FILE_UNREADABLE"
   | "BUILD_FAILED"
+  | "IMPORT_FAILED"
   | "LOAD_FAILED"
   | "SETUP_FAILED"
   | "RUNTIME_MISSING"

@@ -3,6 +3,7 @@ import type { Inputs } from "../config/inputs.ts";
 import { displayPath, withDisplayPath } from "../config/paths.ts";
 import { entryCandidates } from "../loader/discover.ts";
 import type { Definitions } from "../plugin-process/messages.ts";
+import { slowImport } from "../runner/deno-faults.ts";
 import type { Instance } from "./instance.ts";
 import type { Serving } from "./serving.ts";
 import type { Version } from "./version.ts";
@@ -97,6 +98,9 @@ async function load(
     if (!(error instanceof ToolbayError && error.code === "TIMED_OUT")) throw error;
     const { findHang } = await import("./find-hang.ts");
     const position = await findHang(version, workshop.pool).catch(() => undefined);
+    const { remoteImports } = version.parts.bundle;
+    // No statement of its own was reached, so the wait was for its imports.
+    if (!position && remoteImports.length > 0) throw new ToolbayError(slowImport(remoteImports));
     throw new ToolbayError({ ...error.fault, location: version.locate(position) });
   } finally {
     clearInterval(check);

@@ -1,6 +1,7 @@
 import { type Fault, formatFault } from "../api/fault.ts";
 
 const MAX_RETRY_DELAY_MS = 60_000;
+const IMPORT_RETRY_DELAY_MS = 2000;
 
 /** Why the files on disk are not what serves. */
 export interface Failure {
@@ -23,7 +24,9 @@ function retryDelay({ code }: Fault, count: number, hasLastGood: boolean): numbe
   if (code === "BUILD_FAILED" || code === "RUNTIME_MISSING" || code === "LIMIT_EXCEEDED") return 0;
   // Another try would stop the last good version again.
   if (code === "SETUP_FAILED") return hasLastGood ? Number.POSITIVE_INFINITY : backOff;
-  // A data file or the network may be back.
+  // The network may be back. Each try starts a process, which a run of calls should not have to wait for.
+  if (code === "IMPORT_FAILED") return count < 3 ? 0 : IMPORT_RETRY_DELAY_MS;
+  // A data file may be back.
   if (code === "LOAD_FAILED" || code === "PLUGIN_CRASHED") return count < 3 ? 0 : backOff;
   return Number.POSITIVE_INFINITY;
 }

@@ -104,7 +104,7 @@ export class Plugin implements Owner {
       });
     }
     this.#waitingCalls++;
-    await this.refresh();
+    await (this.#isRetryingImport() ? this.refreshPromptly() : this.refresh());
     this.#waitingCalls--;
   }
 
@@ -125,6 +125,13 @@ export class Plugin implements Owner {
   close(): Promise<void> {
     this.configure({ ...this.#source, isEnabled: false, key: "closed" });
     return this.refresh();
+  }
+
+  /** The save is known to have failed, so the last good version need not wait for another slow download. */
+  #isRetryingImport(): boolean {
+    const last = this.#last;
+    if (this.failure?.fault.code !== "IMPORT_FAILED" || this.#lacksProcess()) return false;
+    return last?.source === this.#source && !last.inputs.changed();
   }
 
   #lacksProcess(): boolean {

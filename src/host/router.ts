@@ -124,9 +124,10 @@ export class Router {
     }
     const names = registry.all(kind).map(({ listing }) => ("uri" in listing ? listing.uri : listing.name));
     const troubles = this.#plugins.status().flatMap(({ id, state, error }) => {
-      if (state === "loading") return [`The plugin "${id}" is still loading.`];
+      // One that failed is tried again often, and its error says more.
+      if (state === "loading" && !error) return [`The plugin "${id}" is still loading.`];
       if (state === "disabled" && id === name) return [`The plugin "${id}" is disabled.`];
-      const hasFailed = error && (state === "failed" || state === "stale");
+      const hasFailed = error && ["failed", "stale", "loading"].includes(state);
       return hasFailed ? [`The plugin "${id}" failed to load: ${formatFault(error)}`] : [];
     });
     const hint = [didYouMean(name, names) ?? [], troubles.slice(0, MAX_FAILURES_NAMED)].flat().join("\n");

@@ -3,6 +3,8 @@ import { keyOf } from "../api/listing.ts";
 import { pluginEntry } from "../config/plugin-settings.ts";
 import { DEFAULT_TIMEOUT_MS } from "../config/schema.ts";
 import type { Definitions, Invocation, PublishedOffer } from "../plugin-process/messages.ts";
+import { mayBeCached } from "../runner/deno-faults.ts";
+import { type Launch, refetching } from "../runner/launch.ts";
 import type { Call } from "./call.ts";
 import { Instance } from "./instance.ts";
 import type { Entry, Owner } from "./services.ts";
@@ -53,10 +55,18 @@ export class Serving {
 
   /** Loads a version in a process of its own. Nothing serves from it yet. */
   async load(version: Version, signal: AbortSignal): Promise<Instance> {
-    const { pool, services } = this.#workshop;
+    const { launch, isInspected } = version.parts;
     // Two processes cannot share the debugger's port.
-    if (version.parts.isInspected) await this.#detach()?.kill();
-    const instance = new Instance(version, await pool.take(version.parts.launch), services, {
+    if (isInspected) await this.#detach()?.kill();
+    return await this.#loadWith(launch, version, signal).catch((error) => {
+      if (!mayBeCached(toFault(error, "LOAD_FAILED"))) throw error;
+      return this.#loadWith(refetching(launch), version, signal);
+    });
+  }
+
+  async #loadWith(launch: Launch, version: Version, signal: AbortSignal): Promise<Instance> {
+    const { pool, services } = this.#workshop;
+    const instance = new Instance(version, await pool.take(launch), services, {
       onPublish: (from) => from === this.instance && this.publish(version, from.definitions),
       onRefresh: (from) => from === this.instance && services.registry.refresh(this.#owner),
       onEnd: (from, fault) => from === this.instance && this.#crashed(from, fault),

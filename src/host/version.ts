@@ -9,7 +9,7 @@ import {
   type Load,
   type ProcessFault,
 } from "../plugin-process/messages.ts";
-import { explainDenial } from "../runner/deno.ts";
+import { explainDenial, explainImport } from "../runner/deno-faults.ts";
 import type { Launch } from "../runner/launch.ts";
 
 export interface VersionParts {
@@ -56,11 +56,16 @@ export class Version {
 
   /** A fault from this version's process, in the author's terms. */
   explain(thrown: unknown): Fault {
-    const { projectRoot, id, settings } = this.parts;
+    const { projectRoot, id, bundle, settings } = this.parts;
     const { position, ...fault }: ProcessFault = toFault(thrown, "LOAD_FAILED");
     fault.message = this.mapText(fault.message);
     // The caller's mistake has no place in the author's files.
     if (position || fault.code !== "INVALID_ARGUMENTS") fault.location ??= this.locate(position);
-    return withDisplayPath(projectRoot, settings.restriction ? explainDenial(projectRoot, id, fault) : fault);
+    const told = explainImport(bundle, position, fault);
+    const privateDirs = settings.restriction?.privateDirs;
+    return withDisplayPath(
+      projectRoot,
+      privateDirs ? explainDenial(projectRoot, id, privateDirs, told) : told,
+    );
   }
 }

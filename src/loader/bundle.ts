@@ -5,6 +5,7 @@ import { formatLocation, messageOf, type SourceLocation, ToolbayError } from "..
 import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
+import type { DenoProject } from "./deno-project.ts";
 import { runEsbuild } from "./esbuild-service.ts";
 import { ImportResolver } from "./resolve.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
@@ -31,8 +32,10 @@ export interface Bundle {
   remoteImports: string[];
   /** The `node_modules` folders that it imports from. */
   packageRoots: string[];
-  /** The text of the `deno.lock` that applies to its remote imports. */
-  denoLock?: string;
+  /** The `deno.lock` and `.npmrc` that apply to its remote imports. */
+  denoFiles?: ReturnType<DenoProject["readFiles"]>;
+  /** The import map for the modules that it imports by URL, as JSON. */
+  importMap?: string;
   warnings: string[];
 }
 
@@ -83,17 +86,21 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   const [sourceMap = "", output = ""] = result.outputFiles.map((file) => file.text);
   const code =
     output.replaceAll(DENO_MARK, " Deno ") + (output.includes("__require") ? requireShim(entry) : "");
-  const denoLock = remoteImports.length > 0 ? resolver.denoProject.readLock() : undefined;
+  const { denoProject } = resolver;
+  const denoFiles = remoteImports.length > 0 ? denoProject.readFiles() : undefined;
+  const hasUrls = remoteImports.some((specifier) => specifier.startsWith("http"));
+  const importMap = hasUrls ? denoProject.importMap.forRemoteModules(remoteImports) : undefined;
   const warnings = result.warnings.map((warning) => describeWarning(projectRoot, warning));
   if (output.includes("__glob(")) warnings.push(COMPUTED_IMPORT);
   return {
     code,
     sourceMap,
-    hash: digest([code, denoLock, ...[...resolver.packageManifests].sort()].join("\n")),
+    hash: digest([code, ...[...resolver.packageManifests].sort()].join("\n")),
     usesDenoGlobal: output.includes(DENO_MARK),
     remoteImports,
     packageRoots: [...resolver.packageRoots].sort(),
-    denoLock,
+    denoFiles,
+    importMap,
     warnings,
   };
 }

@@ -57,7 +57,7 @@ export class ImportResolver {
 
     const mapped = importer.includes(NODE_MODULES)
       ? args.path
-      : this.denoProject.mapImport(args.path, importer);
+      : (this.denoProject.importMap.resolve(args.path, pathToFileURL(importer)) ?? args.path);
     const specifier = mapped.startsWith("file:") ? fileURLToPath(mapped) : mapped;
     if (isBuiltin(specifier)) return { path: specifier.replace(/^(node:)?/, "node:"), external: true };
     if (/^(npm|jsr|https?|data):/.test(specifier)) {

@@ -68,8 +68,8 @@ export interface HostMethods {
   crashed(params: ProcessFault): void;
 }
 
-/** What stack traces call the bundle: Node honours its `sourceURL`, and Deno shows the data URL. */
+/** What stack traces call the bundle: Node honours its `sourceURL`, and Deno shows the blob's URL. */
 export const BUNDLE_NAME = "toolbay:bundle";
-export const BUNDLE_FRAME = /(?:toolbay:bundle|data:text\/javascript;base64,[^:\s]*):(\d+):(\d+)/g;
+export const BUNDLE_FRAME = /(?:toolbay:bundle|blob:null\/[\w-]+):(\d+):(\d+)/g;
 
 export const MAX_LOG_LENGTH = 16_384;

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import process from "node:process";
 import { format } from "node:util";
 import { type Cleanup, DEFINITION, definitionOf, type PluginSpec } from "../api/define.ts";
 import { type FaultCode, ToolbayError } from "../api/fault.ts";
@@ -16,6 +17,8 @@ import {
 } from "./messages.ts";
 import { conform, isStandardSchema, shapeOf, standardChecker } from "./shape.ts";
 import { describeThrown } from "./thrown.ts";
+
+const IMPORTER = "data:text/javascript,export default (url) => import(url)";
 
 let importCount = 0;
 
@@ -65,9 +68,7 @@ export class PluginRuntime {
 
   load({ code, options }: Load): Promise<Definitions> {
     return failingAs("LOAD_FAILED", async () => {
-      // A data URL needs no writable disk and no read permission. The count keeps equal bundles apart.
-      const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
-      this.#register(await import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`));
+      this.#register(await importCode(code));
       this.#around.options = await this.#checkOptions(options);
       return { offers: this.registry.offers(), hasSetup: this.#plugin?.setup !== undefined };
     });
@@ -115,6 +116,19 @@ export class PluginRuntime {
     };
     return this.registry.offers();
   }
+}
+
+/** Imports by a URL that needs no writable disk and no read permission. */
+async function importCode(code: string): Promise<object> {
+  if (process.versions.deno) {
+    // Deno's cache keeps every URL that it has imported, and a data URL would hold the whole bundle.
+    // A file in `node_modules`, as this one may be, cannot import a blob itself.
+    const { default: load } = await import(IMPORTER);
+    return await load(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+  }
+  // The count keeps equal bundles apart.
+  const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
+  return await import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`);
 }
 
 async function failingAs<Value>(code: FaultCode, step: () => Promise<Value>): Promise<Value> {

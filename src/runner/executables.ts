@@ -1,5 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { ToolbayError } from "../api/fault.ts";
 import { ancestors, resolvePath } from "../config/paths.ts";
@@ -10,8 +12,11 @@ export const HOST_RUNTIME: Runtime = process.versions.deno ? "deno" : "node";
 
 const EXE = process.platform === "win32" ? ".exe" : "";
 
+/** Only a pass is remembered, so that an upgrade is noticed. */
+const recentEnough = new Set([process.execPath]);
+
 export function findNode(): string {
-  const found = HOST_RUNTIME === "node" ? process.execPath : onPath(`node${EXE}`);
+  const found = HOST_RUNTIME === "node" ? process.execPath : onPath("node").find(isFile);
   if (found) return found;
   throw new ToolbayError({
     code: "RUNTIME_MISSING",
@@ -20,31 +25,49 @@ export function findNode(): string {
   });
 }
 
-/** The setting; else the host's own Deno, the project's `deno` package, or the one on PATH. */
 export function findDeno(projectRoot: string, denoPath: string | undefined): string {
-  const found =
+  const places =
     denoPath === undefined
-      ? HOST_RUNTIME === "deno"
-        ? process.execPath
-        : (inPackages(projectRoot) ?? onPath(`deno${EXE}`))
-      : [resolvePath(projectRoot, denoPath), onPath(denoPath)].find((path) => path && existsSync(path));
-  if (found) return unwrapLauncher(found);
-  throw new ToolbayError({
-    code: "RUNTIME_MISSING",
-    message: `This plugin needs Deno 2, which ${denoPath ? `is not at ${denoPath} ("denoPath")` : "was not found"}`,
-    hint: 'Install it with "npm install --save-dev deno" or from https://deno.com, or set "denoPath" in the config.',
-  });
+      ? usualPlaces(projectRoot)
+      : [resolvePath(projectRoot, denoPath), ...onPath(denoPath)];
+  const found = places.find(isFile);
+  if (!found)
+    throw denoMissing(denoPath ? `which is not at ${denoPath} ("denoPath")` : "which was not found");
+  const command = unwrapLauncher(found);
+  if (!recentEnough.has(command)) {
+    const { stdout } = spawnSync(command, ["--version"], {
+      encoding: "utf8",
+      timeout: 5000,
+      windowsHide: true,
+    });
+    const old = /^deno ([01]\.\S+)/.exec(stdout)?.[1];
+    if (old) throw denoMissing(`but ${command} is Deno ${old}`);
+    recentEnough.add(command);
+  }
+  return command;
 }
 
-function onPath(name: string): string | undefined {
+function usualPlaces(projectRoot: string): string[] {
+  if (HOST_RUNTIME === "deno") return [process.execPath];
+  return [
+    ...ancestors(projectRoot).map((dir) => join(dir, "node_modules", "deno", "bin.cjs")),
+    ...onPath("deno"),
+    // Where Deno's installer puts it. A client started from the desktop lacks the shell's PATH.
+    join(homedir(), ".deno", "bin", `deno${EXE}`),
+  ];
+}
+
+function onPath(name: string): string[] {
   const dirs = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return dirs.map((dir) => join(dir, name)).find((path) => existsSync(path));
+  return dirs.map((dir) => resolve(dir, name + EXE));
 }
 
-function inPackages(projectRoot: string): string | undefined {
-  return ancestors(projectRoot)
-    .map((dir) => join(dir, "node_modules", "deno", "bin.cjs"))
-    .find((path) => existsSync(path));
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** The npm package's command is a Node script, which would not pass the IPC channel on to Deno. */
@@ -54,7 +77,15 @@ function unwrapLauncher(command: string): string {
   const { platform, arch } = process;
   const builds = ["", "-glibc", "-musl"].map((libc) => join("@deno", `${platform}-${arch}${libc}`));
   const folders = [".", ...builds.flatMap((build) => [join("..", build), join("node_modules", build)])];
-  return (
-    folders.map((dir) => join(dirname(script), dir, `deno${EXE}`)).find((path) => existsSync(path)) ?? command
-  );
+  const binary = folders.map((dir) => join(dirname(script), dir, `deno${EXE}`)).find(isFile);
+  if (!binary) throw denoMissing(`but ${dirname(script)} has no build for this system`);
+  return binary;
+}
+
+function denoMissing(reason: string): ToolbayError {
+  return new ToolbayError({
+    code: "RUNTIME_MISSING",
+    message: `This plugin needs Deno 2, ${reason}`,
+    hint: 'Install it with "npm install --save-dev deno" or from https://deno.com, or set "denoPath" in the config.',
+  });
 }

@@ -1,8 +1,10 @@
 import process from "node:process";
 import { ToolbayError } from "../api/fault.ts";
+import { digest } from "../config/inputs.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import { DEFAULT_MEMORY_MB } from "../config/schema.ts";
-import { denoArguments } from "./deno.ts";
+import { denoArguments, denoEnvironment } from "./deno.ts";
+import { type DenoFiles, fileFlags } from "./deno-files.ts";
 import { findDeno, findNode, HOST_RUNTIME, type Runtime } from "./executables.ts";
 import type { Program } from "./program.ts";
 
@@ -11,7 +13,8 @@ export interface Needs {
   usesDenoGlobal: boolean;
   remoteImports: string[];
   packageRoots: string[];
-  denoLock?: string;
+  denoFiles?: DenoFiles;
+  importMap?: string;
 }
 
 export interface Site {
@@ -28,6 +31,7 @@ export interface Launch {
   args: string[];
   env: Record<string, string>;
   cwd: string;
+  denoFiles: DenoFiles;
 }
 
 /** The launch of a plugin that asks for nothing special. */
@@ -37,16 +41,30 @@ export function standardLaunch(site: Site): Launch {
 }
 
 export function planLaunch(site: Site, settings: PluginSettings, needs: Needs, inspectPort?: number): Launch {
-  const runtime = chooseRuntime(settings, needs);
+  const required = requiredRuntime(settings, needs);
+  const runtime = required ?? HOST_RUNTIME;
   const heapCap = `--max-old-space-size=${settings.maxMemoryMb}`;
-  const command = runtime === "deno" ? findDeno(site.projectRoot, site.denoPath) : findNode();
+  const find = { deno: () => findDeno(site.projectRoot, site.denoPath), node: findNode };
+  const command = required ? find[required]() : process.execPath;
   const args = [
     ...(runtime === "deno" ? [...denoArguments(site, settings, needs), `--v8-flags=${heapCap}`] : [heapCap]),
     ...(inspectPort === undefined ? [] : [`--inspect=127.0.0.1:${inspectPort}`]),
     site.program.main,
   ];
-  const { env } = settings;
-  return { key: JSON.stringify([command, args, env]), runtime, command, args, env, cwd: site.projectRoot };
+  const env = denoEnvironment(settings);
+  const { denoFiles = {} } = needs;
+  const key = JSON.stringify([command, args, env, digest(JSON.stringify(denoFiles))]);
+  return { key, runtime, command, args, env, cwd: site.projectRoot, denoFiles };
+}
+
+/** For one process that is about to start. */
+export function argumentsFor({ runtime, args, cwd, denoFiles }: Launch): string[] {
+  return runtime === "deno" ? args.toSpliced(1, 0, ...fileFlags(cwd, denoFiles)) : args;
+}
+
+/** The same launch, but Deno asks the servers again for what it has cached. */
+export function refetching(launch: Launch): Launch {
+  return { ...launch, key: `${launch.key} refetching`, args: launch.args.toSpliced(1, 0, "--reload") };
 }
 
 /** The host's own environment, without the token that guards it. */
@@ -55,12 +73,13 @@ export function environmentFor({ env }: Launch): NodeJS.ProcessEnv {
   return { ...inherited, DENO_NO_UPDATE_CHECK: "1", ...env };
 }
 
-function chooseRuntime({ runtime, restriction }: PluginSettings, needs: Needs): Runtime {
+/** Undefined if either will do. */
+function requiredRuntime({ runtime, restriction }: PluginSettings, needs: Needs): Runtime | undefined {
   const [remoteImport] = needs.remoteImports;
   const denoOnly = restriction
     ? "has permissions, which only Deno enforces"
     : remoteImport && `imports ${remoteImport}`;
-  if (runtime === "auto") return denoOnly || needs.usesDenoGlobal ? "deno" : HOST_RUNTIME;
+  if (runtime === "auto") return denoOnly || needs.usesDenoGlobal ? "deno" : undefined;
   if (runtime === "deno" || !denoOnly) return runtime;
   throw new ToolbayError({
     code: "CONFIG_INVALID",

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { clip, messageOf } from "../api/fault.ts";
 import { Channel } from "../plugin-process/channel.ts";
 import type { HostMethods, ProcessFault, ProcessMethods } from "../plugin-process/messages.ts";
-import { environmentFor, type Launch } from "./launch.ts";
+import { argumentsFor, environmentFor, type Launch } from "./launch.ts";
 import { readLines } from "./output.ts";
 import type { Reaper } from "./reaper.ts";
 
@@ -12,7 +12,7 @@ export type ProcessLink = Channel<HostMethods, ProcessMethods>;
 const START_TIMEOUT_MS = 30_000;
 /** A descendant that left the process group may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 100;
-const REMEMBERED_LINES = 5;
+const REMEMBERED_LINES = 10;
 
 /** One child process and the channel to it. It knows nothing of the plugin that it is given. */
 export class PluginProcess {
@@ -33,7 +33,7 @@ export class PluginProcess {
 
   constructor(launch: Launch, reaper: Reaper) {
     this.#reaper = reaper;
-    const child = spawn(launch.command, launch.args, {
+    const child = spawn(launch.command, argumentsFor(launch), {
       cwd: launch.cwd,
       env: environmentFor(launch),
       stdio: ["ignore", "pipe", "pipe", "ipc"],

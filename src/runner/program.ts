@@ -15,7 +15,9 @@ export interface Program {
 
 export async function locateProgram(): Promise<Program> {
   const isSource = import.meta.url.endsWith(".ts");
-  const dir = fileURLToPath(new URL(isSource ? "../../.toolbay/runtime" : "runtime", import.meta.url));
+  // Not in `.toolbay/`, which is closed to the restricted plugins of this checkout.
+  const place = isSource ? "../../node_modules/.cache/toolbay" : "runtime";
+  const dir = fileURLToPath(new URL(place, import.meta.url));
   // Node 20 cannot run TypeScript, so a host that runs from source builds the program for it.
   if (isSource) await (await import("./program-build.ts")).buildProgram(dir);
   return {
