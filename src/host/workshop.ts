@@ -124,7 +124,9 @@ export class Workshop {
     const { inspect } = this.#options;
     const port = inspect?.plugin === id ? inspect.port : undefined;
     const launch = planLaunch(this.#site(), settings, bundle, port);
-    const hash = digest([bundle.hash, JSON.stringify(settings), launch.key].join("\n"));
+    // A debugger has the process's own map, so for it a save that only moves lines is a new version.
+    const lines = port === undefined ? [] : [bundle.sourceMap];
+    const hash = digest([bundle.hash, JSON.stringify(settings), launch.key, ...lines].join("\n"));
     const { projectRoot } = this.services;
     return new Version({
       projectRoot,
