@@ -1,0 +1,64 @@
+/** The page's side of the HTTP server. Requests arrive with their Host, Origin and token checked. */
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { isRecord } from "../api/schema.ts";
+import { finish, HttpError, sendJson, write } from "../mcp/http/responses.ts";
+import { MAX_MESSAGE_BYTES, parseJson, tooLarge } from "../mcp/messages.ts";
+import { feedPage, type Workbench } from "./feed.ts";
+import type { CallNews } from "./messages.ts";
+import { loadPage, type Page } from "./page-document.ts";
+
+export function pageRoutes(
+  bench: Workbench,
+): (request: IncomingMessage, response: ServerResponse, url: URL) => Promise<void> {
+  let page: Promise<Page> | undefined;
+  return async (request, response, { pathname, searchParams }) => {
+    response
+      .setHeader("cache-control", "no-store")
+      .setHeader("referrer-policy", "no-referrer")
+      .setHeader("x-content-type-options", "nosniff");
+    switch (`${request.method} ${pathname}`) {
+      case "GET /": {
+        page ??= loadPage();
+        const { html, headers } = await page;
+        return finish(response.writeHead(200, headers), html);
+      }
+      case "GET /events":
+        return feedPage(bench, response);
+      case "GET /call": {
+        const call = bench.calls.find(Number(searchParams.get("id")));
+        if (!call) throw new HttpError(404, "That call is too old: its result is no longer kept.");
+        return sendJson(response, 200, call);
+      }
+      case "POST /call":
+        return await makeCall(bench, await readJson(request), response);
+      default:
+        throw new HttpError(404, "Nothing is here. The page is at /, and MCP at /mcp.");
+    }
+  };
+}
+
+async function readJson(request: IncomingMessage): Promise<unknown> {
+  const length = request.headers["content-length"];
+  if (length === undefined) throw new HttpError(411, "A call needs a Content-Length");
+  if (Number(length) > MAX_MESSAGE_BYTES) throw new HttpError(413, tooLarge().message);
+  return parseJson(await buffer(request));
+}
+
+/** Answers in lines of JSON, of which the last is the result. A page that hangs up cancels its call. */
+async function makeCall({ calls }: Workbench, body: unknown, response: ServerResponse): Promise<void> {
+  if (!isRecord(body) || typeof body.name !== "string" || !isRecord(body.args))
+    throw new HttpError(400, 'A call is { "name": string, "args": object }');
+  const gone = new AbortController();
+  response.on("close", () => gone.abort()).writeHead(200, { "content-type": "application/x-ndjson" });
+  const tell = (news: CallNews): void => {
+    if (!response.writableEnded) write(response, `${JSON.stringify(news)}\n`);
+  };
+  const call = await calls.make("page", body.name, body.args, {
+    signal: gone.signal,
+    onProgress: (progress) => tell({ progress }),
+    onLog: (log) => tell({ log }),
+  });
+  tell({ call });
+  finish(response);
+}
