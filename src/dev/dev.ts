@@ -72,7 +72,7 @@ export async function dev(json: string | undefined, options: DevOptions): Promis
 
 function listen(bench: Workbench, port: number | undefined): Promise<HttpServer> {
   const on = (port: number): Promise<HttpServer> =>
-    serveHttp(bench.host, { port, auth: true, routes: pageRoutes(bench) });
+    serveHttp(bench.host, { port, auth: true, ...pageRoutes(bench) });
   return port === undefined ? on(USUAL_PORT).catch(() => on(0)) : on(port);
 }
 

@@ -2,27 +2,25 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { isRecord } from "../api/schema.ts";
+import type { HttpOptions } from "../mcp/http/index.ts";
 import { finish, HttpError, sendJson, write } from "../mcp/http/responses.ts";
 import { MAX_MESSAGE_BYTES, parseJson, tooLarge } from "../mcp/messages.ts";
 import { feedPage, type Workbench } from "./feed.ts";
 import type { CallNews } from "./messages.ts";
 import { loadPage, type Page } from "./page-document.ts";
 
-export function pageRoutes(
-  bench: Workbench,
-): (request: IncomingMessage, response: ServerResponse, url: URL) => Promise<void> {
+export function pageRoutes(bench: Workbench): Pick<HttpOptions, "routes" | "lockedPage"> {
   let page: Promise<Page> | undefined;
-  return async (request, response, { pathname, searchParams }) => {
-    response
-      .setHeader("cache-control", "no-store")
-      .setHeader("referrer-policy", "no-referrer")
-      .setHeader("x-content-type-options", "nosniff");
+  const sendPage = async (response: ServerResponse, status: number): Promise<void> => {
+    page ??= loadPage();
+    const { html, headers } = await page;
+    finish(keepPrivate(response).writeHead(status, headers), html);
+  };
+  const routes: HttpOptions["routes"] = async (request, response, { pathname, searchParams }) => {
+    keepPrivate(response);
     switch (`${request.method} ${pathname}`) {
-      case "GET /": {
-        page ??= loadPage();
-        const { html, headers } = await page;
-        return finish(response.writeHead(200, headers), html);
-      }
+      case "GET /":
+        return await sendPage(response, 200);
       case "GET /events":
         return feedPage(bench, response);
       case "GET /call": {
@@ -36,6 +34,14 @@ export function pageRoutes(
         throw new HttpError(404, "Nothing is here. The page is at /, and MCP at /mcp.");
     }
   };
+  return { routes, lockedPage: (response) => sendPage(response, 401) };
+}
+
+function keepPrivate(response: ServerResponse): ServerResponse {
+  return response
+    .setHeader("cache-control", "no-store")
+    .setHeader("referrer-policy", "no-referrer")
+    .setHeader("x-content-type-options", "nosniff");
 }
 
 async function readJson(request: IncomingMessage): Promise<unknown> {

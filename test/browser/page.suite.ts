@@ -23,6 +23,17 @@ test("the token leaves the address bar, and no request has a referrer", async (t
   assert.equal(await page.evaluate("document.cookie"), "");
 });
 
+test("a reload keeps the page and what was typed, but another tab has no key", async (t) => {
+  const { page, box, run } = await openPage(t, await startDev(t, { [FILE]: greeting("Hello") }));
+  await box("to").fill("Ada");
+  await page.reload();
+  await box("to").waitFor();
+  assert.deepEqual(await run(), { to: "Ada" });
+  const other = await page.context().newPage();
+  assert.equal((await other.goto(page.url())).status(), 401);
+  await other.getByText("Open the link that toolbay dev printed").waitFor();
+});
+
 test("a save runs the tool again, and a broken one shows its line until it is mended", async (t) => {
   const dev = await startDev(t, { [FILE]: greeting("Hello") });
   const { page, box, run, result, problems, activity } = await openPage(t, dev);

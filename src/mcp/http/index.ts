@@ -23,6 +23,8 @@ export interface HttpOptions {
   bind?: string;
   /** Answers every path but `/mcp`, behind the same Host, Origin and token checks. */
   routes?: (request: IncomingMessage, response: ServerResponse, url: URL) => unknown;
+  /** The body of the 401 for `GET /`: a page with no data in it, which may have kept its key over a reload. */
+  lockedPage?: (response: ServerResponse) => unknown;
 }
 
 export interface HttpServer {
@@ -42,7 +44,7 @@ export interface HttpServer {
 
 /** Serves MCP at `/mcp` to many clients, of either protocol generation. */
 export async function serveHttp(host: Host, options: HttpOptions): Promise<HttpServer> {
-  const { port, auth, bind = "127.0.0.1", routes } = options;
+  const { port, auth, bind = "127.0.0.1", routes, lockedPage } = options;
   if (!auth && !isLoopback(bind)) {
     throw new ToolbayError({
       code: "USAGE",
@@ -71,6 +73,8 @@ export async function serveHttp(host: Host, options: HttpOptions): Promise<HttpS
       return endpoint.handle(request, response);
     }
     const url = new URL(request.url ?? "/", `http://${request.headers.host}`);
+    if (lockedPage && token && request.method === "GET" && request.url === "/" && !bearerOf(request))
+      return lockedPage(response.setHeader("www-authenticate", 'Bearer realm="toolbay"'));
     checkToken(request, request.method === "GET" ? url.searchParams.get("token") : undefined);
     if (!routes) throw new HttpError(404, "Nothing is here. MCP is at /mcp.");
     return routes(request, response.setHeader("referrer-policy", "same-origin"), url);
