@@ -49,10 +49,19 @@ export class FolderWatcher {
     void held.watcher.close();
   }
 
+  /** A watch that began on a missing folder sees it appear, but not what later happens inside. */
+  #reopen(folder: string): void {
+    const held = this.#watches.get(folder);
+    if (!held) return;
+    void held.watcher.close();
+    held.watcher = this.#open(folder);
+  }
+
   #open(folder: string): FSWatcher {
     const { onPath, onReady, onError } = this.#listener;
     return watch(folder, { depth: 0, ignoreInitial: true, atomic: false, ignorePermissionErrors: true })
       .on("all", (event, path) => onPath(normalize(path), event.endsWith("Dir")))
+      .on("addDir", (path) => normalize(path) === folder && this.#reopen(folder))
       .on("ready", onReady)
       .on("error", onError);
   }

@@ -49,6 +49,15 @@ test("a broken save shows its source, whatever the line endings, and undoing it 
   await dev.save("config/toolbay.json", {}, /Mended +The config is valid again/);
 });
 
+test("folders that are made after the start are watched", async (t) => {
+  const dev = await startDev(t, {});
+  await dev.lines.line(/Editor/);
+  for (const name of ["one", "two", "three"])
+    await dev.save(FILE, answering(name, "1"), new RegExp(`Added +${name}`));
+  await dev.save("config/toolbay.json", "{,", /CONFIG_INVALID/);
+  await dev.save("config/toolbay.json", {}, /Mended/);
+});
+
 test("a large project starts with a count and its errors", async (t) => {
   const many =
     'export default Array.from({ length: 600 }, (_, i) => defineTool({ name: "t" + i, description: "T", run: () => i }));';
