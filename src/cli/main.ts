@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import process from "node:process";
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError } from "commander";
 import { formatFault, ToolbayError } from "../api/fault.ts";
 import { VERSION } from "../api/version.ts";
 import { declareAuthoring } from "./authoring-commands.ts";
 import { CLIENT_NAMES } from "./clients/catalog.ts";
-import { declareDev } from "./dev-command.ts";
+import { declareDev, parsePort } from "./dev-command.ts";
 import { EXIT, printError } from "./output.ts";
 
 const program = new Command("toolbay")
@@ -30,11 +30,6 @@ function command(usage: string, description: string, example: string): Command {
 
 function exitWith(code: number): void {
   process.exitCode = code;
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("A port is a number from 0 to 65535.");
 }
 
 command("init", "Make a first plugin and the config, and connect MCP clients.", "init --client claude")
