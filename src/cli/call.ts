@@ -20,7 +20,7 @@ export async function call(
   return await withHost(
     { projectRoot: options.project, createEditor: recorder?.createEditor },
     async (host) => {
-      logToStderr(host, ({ source, level }) => source !== HOST_SOURCE || level === "warn");
+      logToStderr(host, ({ source, level }) => ![HOST_SOURCE, "editor"].includes(source) || level === "warn");
       const result = await host.callTool(tool, args, {
         onProgress: ({ progress, total, message = "" }) =>
           printError(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`),

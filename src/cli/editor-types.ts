@@ -28,8 +28,8 @@ export function declareEditorTools(tools: EditorTool[]): string {
     .map(({ name, listing: { description, inputSchema } }) => {
       return `${comment(description)}${literal(name)}: ${argumentsType(inputSchema)};`;
     });
-  const tooling = `interface EditorTools ${block(members)}`;
-  return `${GENERATED_MARK}\nimport "toolbay";\n\ndeclare module "toolbay" ${block([tooling])}\n`;
+  const declaration = `interface EditorTools ${block(members)}`;
+  return `${GENERATED_MARK}\nimport "toolbay";\n\ndeclare module "toolbay" ${block([declaration])}\n`;
 }
 
 function argumentsType(root: JsonSchema): string {
@@ -63,20 +63,16 @@ function argumentsType(root: JsonSchema): string {
   return typeOf(root, []);
 }
 
-/** Listed properties are taken to be all that there are, since Unity ignores a misspelt one in silence. */
+/** Listed properties are taken to be all that there are, so that a misspelt one is an error. */
 function objectType(schema: JsonSchema, typeOf: (part: unknown) => string): string {
   const { properties, additionalProperties: rest, patternProperties } = schema;
   const fields = Object.entries(isRecord(properties) ? properties : {});
-  const isOpen = Boolean(rest || patternProperties);
-  if (fields.length === 0) {
-    const isClosed = !isOpen && (rest === false || isRecord(properties));
-    return `Record<string, ${isClosed ? "never" : patternProperties ? "unknown" : typeOf(rest)}>`;
-  }
+  if (fields.length === 0) return `Record<string, ${patternProperties ? "unknown" : typeOf(rest)}>`;
   const members = fields.map(([name, field]) => {
     const mark = listOf(schema.required).includes(name) ? "" : "?";
     return `${comment(isRecord(field) && field.description)}${literal(name)}${mark}: ${typeOf(field)};`;
   });
-  return block(isOpen ? [...members, "[other: string]: unknown;"] : members);
+  return block(rest || patternProperties ? [...members, "[other: string]: unknown;"] : members);
 }
 
 function join(types: string[], operator: "|" | "&"): string {

@@ -1,24 +1,27 @@
 /** `toolbay test`. The loader builds each file, so TypeScript, "toolbay/testing" and valibot need no install. */
 import { Buffer } from "node:buffer";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
-import { ToolbayError } from "../api/fault.ts";
+import { ToolbayError, toFault } from "../api/fault.ts";
 import { Inputs } from "../config/inputs.ts";
 import { packagePath } from "../config/package-path.ts";
-import { displayPath, findProjectRoot, isInside } from "../config/paths.ts";
-import { isEnabled, pluginDirs } from "../config/plugin-settings.ts";
+import { findProjectRoot } from "../config/paths.ts";
 import { readConfig } from "../config/read.ts";
-import type { Config } from "../config/schema.ts";
 import { type Bundle, bundlePlugin } from "../loader/bundle.ts";
 import { findDeno, HOST_RUNTIME } from "../runner/executables.ts";
 import { locateProgram } from "../runner/program.ts";
-import { EXIT, printError } from "./output.ts";
+import { findTests } from "./find-tests.ts";
+import { EXIT } from "./output.ts";
 
-const TEST_FILE = /[._]test\.m?[jt]s$/;
+interface Built {
+  script: string;
+  bundle: Bundle;
+}
 
 export async function runTests(
   given: string[],
@@ -26,90 +29,42 @@ export async function runTests(
 ): Promise<number> {
   const root = findProjectRoot(options.project);
   const config = readConfig(root);
-  const files = [...new Set(given.length > 0 ? given.flatMap(testsAt) : projectTests(root, config))];
-  if (files.length === 0) {
-    const hint = "A test is a file named like greet.test.ts. toolbay new NAME writes one.";
-    throw new ToolbayError({ code: "USAGE", message: "There are no tests to run", hint });
-  }
-
-  const provided = {
-    ...(await locateProgram()).provided,
-    "toolbay/host": packagePath("dist/host.js"),
-    "toolbay/testing": packagePath("dist/testing.js"),
-  };
+  const files = findTests(given, root, config);
   const dir = mkdtempSync(join(tmpdir(), "toolbay-tests-"));
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => stop.abort());
   try {
-    const built = await Promise.all(
-      files.map(async (entry, index) => {
-        const request = { id: basename(entry), entry, projectRoot: root, provided, restriction: undefined };
-        const bundle = await bundlePlugin({ ...request, inputs: new Inputs() });
-        const script = join(dir, `${index}-${basename(entry)}.mjs`);
-        writeFileSync(script, withSourceMap(bundle, root));
-        const isForDeno = HOST_RUNTIME === "deno" || bundle.usesDenoGlobal || bundle.remoteImports.length > 0;
-        return { script, isForDeno, hasRemoteImports: bundle.remoteImports.length > 0 };
-      }),
-    );
-    const forNode = built.filter(({ isForDeno }) => !isForDeno);
-    const forDeno = built.filter(({ isForDeno }) => isForDeno);
-    const passes = (tests: typeof built, command: string, flags: string[]): boolean =>
-      run(root, command, [...flags, ...tests.map(({ script }) => script)]);
+    const built = await build(files, root, dir);
+    const forDeno = built.filter(({ bundle }) => HOST_RUNTIME === "deno" || needsDeno(bundle));
+    const forNode = built.filter((test) => !forDeno.includes(test));
+    const runs: string[][] = [];
+    if (forNode.length > 0) runs.push([process.execPath, ...nodeArguments(forNode, options.filter)]);
+    if (forDeno.length > 0)
+      runs.push([findDeno(root, config.denoPath), ...denoArguments(forDeno, options.filter)]);
 
-    const { filter } = options;
-    const nodePasses =
-      forNode.length === 0 ||
-      passes(forNode, process.execPath, [
-        ...["--enable-source-maps", "--test", "--test-reporter=spec"],
-        ...(filter ? [`--test-name-pattern=${filter}`] : []),
-      ]);
-    const denoPasses =
-      forDeno.length === 0 ||
-      passes(forDeno, findDeno(root, config.denoPath), [
-        ...["test", "--allow-all", "--no-check", "--no-config", "--no-lock"],
-        `--node-modules-dir=${forDeno.some((test) => test.hasRemoteImports) ? "none" : "manual"}`,
-        ...(filter ? [`--filter=/${filter}/`] : []),
-      ]);
-    return nodePasses && denoPasses ? EXIT.ok : EXIT.failed;
+    let hasFailed = false;
+    for (const words of runs) if (!(await succeeds(words, root, stop.signal))) hasFailed = true;
+    return hasFailed ? EXIT.failed : EXIT.ok;
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
 }
 
-/** The tests in the project's own plugin folders. Off means off, so a disabled plugin's are left out. */
-function projectTests(root: string, config: Config): string[] {
-  const dirs = pluginDirs(root, config).filter((dir) => isInside(root, dir));
-  return dirs.flatMap((dir) =>
-    testsBelow(dir).filter((file) => {
-      const [name = ""] = relative(dir, file).split(sep);
-      const id = name.replace(TEST_FILE, "");
-      if (isEnabled(config, id)) return true;
-      printError(
-        `Skipped ${displayPath(root, file)}: the plugin "${id}" is disabled. Name the file to run it.`,
-      );
-      return false;
+async function build(files: string[], root: string, dir: string): Promise<Built[]> {
+  const provided = {
+    ...(await locateProgram()).provided,
+    "toolbay/host": packagePath("dist/host.js"),
+    "toolbay/testing": packagePath("dist/testing.js"),
+  };
+  const shared = { projectRoot: root, provided, restriction: undefined };
+  return await Promise.all(
+    files.map(async (entry, index) => {
+      const bundle = await bundlePlugin({ ...shared, id: basename(entry), entry, inputs: new Inputs() });
+      const script = join(dir, `${index}-${basename(entry)}.mjs`);
+      writeFileSync(script, withSourceMap(bundle, root));
+      return { script, bundle };
     }),
   );
-}
-
-function testsAt(given: string): string[] {
-  const path = resolve(given);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new ToolbayError({ code: "USAGE", message: `${given} does not exist` });
-  if (stats.isDirectory()) return testsBelow(path);
-  if (TEST_FILE.test(path)) return [path];
-  // Node would report a file with no tests in it as one that passed.
-  const hint = "A test's name ends in .test.ts or _test.ts, or the same with .js, .mts or .mjs.";
-  throw new ToolbayError({ code: "USAGE", message: `${given} is not a test`, hint });
-}
-
-function testsBelow(dir: string): string[] {
-  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(dir, { withFileTypes: true })
-    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
-    .flatMap((entry) => {
-      const path = join(dir, entry.name);
-      return entry.isDirectory() ? testsBelow(path) : TEST_FILE.test(entry.name) ? [path] : [];
-    })
-    .sort();
 }
 
 /** The map's paths are relative to the project, and the script does not lie there. */
@@ -120,10 +75,40 @@ function withSourceMap({ code, sourceMap }: Bundle, root: string): string {
   return `${code}\n//# sourceMappingURL=data:application/json;base64,${encoded}\n`;
 }
 
-function run(cwd: string, command: string, args: string[]): boolean {
+function needsDeno({ usesDenoGlobal, remoteImports }: Bundle): boolean {
+  return usesDenoGlobal || remoteImports.length > 0;
+}
+
+function nodeArguments(tests: Built[], filter: string | undefined): string[] {
+  return [
+    ...["--enable-source-maps", "--test", "--test-reporter=spec"],
+    ...(filter ? [`--test-name-pattern=${filter}`] : []),
+    ...tests.map(({ script }) => script),
+  ];
+}
+
+function denoArguments(tests: Built[], filter: string | undefined): string[] {
+  const fetchesPackages = tests.some(({ bundle }) => bundle.remoteImports.length > 0);
+  return [
+    ...["test", "--allow-all", "--no-check", "--no-config", "--no-lock"],
+    `--node-modules-dir=${fetchesPackages ? "none" : "manual"}`,
+    ...(filter ? [`--filter=/${filter}/`] : []),
+    ...tests.map(({ script }) => script),
+  ];
+}
+
+async function succeeds(
+  [command = "", ...args]: string[],
+  cwd: string,
+  signal: AbortSignal,
+): Promise<boolean> {
   // Under another test runner, this variable would make Node run nothing and succeed.
   const { NODE_TEST_CONTEXT: _context, ...env } = process.env;
-  const { status, error } = spawnSync(command, args, { cwd, env, stdio: "inherit" });
-  if (error) throw new ToolbayError({ code: "RUNTIME_MISSING", message: error.message });
-  return status === 0;
+  try {
+    const [code] = await once(spawn(command, args, { cwd, env, stdio: "inherit", signal }), "exit");
+    return code === 0;
+  } catch (error) {
+    if (signal.aborted) return false;
+    throw new ToolbayError(toFault(error, "RUNTIME_MISSING"));
+  }
 }

@@ -1,62 +1,25 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ToolbayError } from "../api/fault.ts";
-import { packagePath } from "../config/package-path.ts";
 import { ancestors, displayPath, findProjectRoot, isInside } from "../config/paths.ts";
 import { pluginDirs } from "../config/plugin-settings.ts";
 import { readConfig } from "../config/read.ts";
 import type { Config } from "../config/schema.ts";
-import { makeStateDir, replaceFile, statePath } from "../config/state-dir.ts";
+import { replaceFile, statePath } from "../config/state-dir.ts";
+import { copyDeclarations, RESOLUTION } from "./declarations.ts";
 import { declareEditorTools, GENERATED_MARK } from "./editor-types.ts";
 import { EXIT, print } from "./output.ts";
 import { mainPluginDir, writing } from "./project-files.ts";
 import { withHost } from "./with-host.ts";
 
-const COPIES = "./.toolbay/types";
-
-/** None has an extension, so that a loader which follows `paths` finds nothing to run, and looks on. */
-const RESOLUTION = {
-  paths: {
-    toolbay: [`${COPIES}/toolbay/api/index`],
-    "toolbay/host": [`${COPIES}/toolbay/host/index`],
-    "toolbay/testing": [`${COPIES}/toolbay/testing/index`],
-    valibot: [`${COPIES}/valibot`],
-  },
-  typeRoots: ["./node_modules/@types", `${COPIES}/node_modules/@types`],
-  types: ["node"],
-};
-
 export async function types(options: { project?: string }): Promise<number> {
   const root = findProjectRoot(options.project);
   const config = readConfig(root);
   writing(root, statePath(root), () => copyDeclarations(root));
+  print("Copied the types of toolbay, valibot and Node to .toolbay/types");
   writing(root, "tsconfig.json", () => setUpTsconfig(root, config));
   await writeEditorTypes(root, join(mainPluginDir(root, config), "editor-tools.d.ts"));
   return EXIT.ok;
-}
-
-/** Copies, not links: the project's tsconfig.json is shared, and must not name a path on this machine. */
-function copyDeclarations(root: string): void {
-  if (!existsSync(packagePath("dist/types"))) {
-    const hint = `Run "npm run build" in ${packagePath()}.`;
-    throw new ToolbayError({ code: "NOT_FOUND", message: "toolbay's declarations are not built", hint });
-  }
-  const locate = (specifier: string, from: string): string =>
-    dirname(createRequire(join(from, "package.json")).resolve(specifier));
-  const nodeTypes = locate("@types/node/package.json", packagePath());
-  const sources = {
-    toolbay: packagePath("dist/types"),
-    "valibot.d.ts": join(locate("valibot", packagePath()), "index.d.mts"),
-    "node_modules/@types/node": nodeTypes,
-    "node_modules/undici-types": locate("undici-types/package.json", nodeTypes),
-  };
-  rmSync(statePath(root, "types"), { recursive: true, force: true });
-  makeStateDir(root, "types");
-  for (const [name, source] of Object.entries(sources)) {
-    cpSync(source, statePath(root, "types", name), { recursive: true, dereference: true });
-  }
-  print("Copied the types of toolbay, valibot and Node to .toolbay/types");
 }
 
 function setUpTsconfig(root: string, config: Config): void {
@@ -70,8 +33,8 @@ function setUpTsconfig(root: string, config: Config): void {
     return;
   }
   const compilerOptions = {
+    // No "lib": Deno reads this file too, and would lose its own.
     target: "es2023",
-    lib: ["es2023"],
     // As the loader does: imports with or without an extension, and modules with no package.json to say so.
     module: "preserve",
     moduleResolution: "bundler",

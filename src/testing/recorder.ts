@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { messageOf, ToolbayError, toFault } from "../api/fault.ts";
@@ -31,7 +31,7 @@ export class Recorder {
     readRecording(this.#file);
     try {
       accessSync(`${ancestors(dirname(this.#file)).find(existsSync)}/`, constants.W_OK);
-      if (existsSync(this.#file)) accessSync(this.#file, constants.W_OK | constants.R_OK);
+      if (existsSync(this.#file)) closeSync(openSync(this.#file, "r+"));
     } catch (error) {
       throw new ToolbayError({ code: "USAGE", message: `Cannot record to ${file}: ${messageOf(error)}` });
     }
