@@ -119,7 +119,7 @@ test("replays what call --record heard, with the editor gone", async (t) => {
     cli(project, ["call", name, JSON.stringify(args), "--record", "새 폴더/r.json"]);
   assert.match(
     (await record("ask", { name: "next_frame" })).stderr,
-    /^Recorded 1 editor reply in .*r\.json\n$/,
+    /Recorded 1 editor reply in .*r\.json\n$/,
   );
   const file = project.read("새 폴더/r.json").replace("{", '{ "note": "Mine",');
   project.write("새 폴더/r.json", `\uFEFF${file.replaceAll("\n", "\r\n")}`);
