@@ -51,10 +51,14 @@ export async function runTests(
 }
 
 async function build(files: string[], root: string, dir: string): Promise<Built[]> {
+  // Deno runs a checkout from source, with no build.
+  const isSource = HOST_RUNTIME === "deno" && import.meta.url.endsWith(".ts");
+  const library = (name: string): string =>
+    packagePath(isSource ? `src/${name}/index.ts` : `dist/${name}.js`);
   const provided = {
     ...(await locateProgram()).provided,
-    "toolbay/host": packagePath("dist/host.js"),
-    "toolbay/testing": packagePath("dist/testing.js"),
+    "toolbay/host": library("host"),
+    "toolbay/testing": library("testing"),
   };
   const shared = { projectRoot: root, provided, restriction: undefined };
   return await Promise.all(

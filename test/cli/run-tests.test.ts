@@ -56,7 +56,7 @@ test("a test that uses Deno's API runs on Deno", async (t) => {
   assert.match((await cli(project, ["test"])).stdout, /on Deno \.\.\. ok/);
 });
 
-test("run by Deno, plugins load under node:test and under Deno.test", async (t) => {
+test("run by Deno, built or from source, plugins load under node:test and under Deno.test", async (t) => {
   const project = makeProject(t, {
     "plugins/own.test.ts": `import { loadPlugin } from "toolbay/testing";
       Deno.test("own", async () => {
@@ -65,10 +65,14 @@ test("run by Deno, plugins load under node:test and under Deno.test", async (t) 
       });`,
   });
   await cli(project, ["new", "hi"]);
-  for (const file of ["hi", "own"]) {
+  for (const [script, file] of [
+    ["dist/cli.js", "hi"],
+    ["dist/cli.js", "own"],
+    ["src/cli/main.ts", "hi"],
+  ]) {
     const { output } = await shell(
       project,
-      `"${DENO}" run -A "${REPO}dist/cli.js" test plugins/${file}.test.ts`,
+      `"${DENO}" run -A "${REPO}${script}" test plugins/${file}.test.ts`,
     );
     assert.match(output, ONE_PASSED);
   }
