@@ -1,0 +1,76 @@
+/**
+ * A subject is a `command`, reached `via` one of the interfaces, with the `files` of its project and the
+ * `packages` that it sees. It has an `edit` if it reloads, `lags` if it may answer from the old code for a
+ * while after a save, and `skips` the measures that do not apply to it.
+ */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { DENO, REPO } from "../support/toolbay.ts";
+import { asLibrary, fromShell, overHttp, overStdio } from "./interfaces.ts";
+import { STATELESS_PROTOCOL } from "./json-rpc.ts";
+import { ANSWER, DESCRIPTION, declare, toolNames, ZOD_FIELDS } from "./workloads.ts";
+
+const packages = join(REPO, "node_modules");
+const CLI = join(REPO, "dist", "cli.js");
+
+const TOOLBAY = {
+  packages,
+  files: (workload) => workload.files(),
+  edit: (workload, version) => workload.edit(version),
+};
+
+/** toolbay's two servers, on the runtime that these words start. */
+export function toolbayOn(...runtime) {
+  const serve = [...runtime, CLI, "serve"];
+  return {
+    stdio: { ...TOOLBAY, name: "toolbay stdio", via: overStdio, command: serve },
+    http: { ...TOOLBAY, name: "toolbay HTTP", via: overHttp, command: [...serve, "--http", "0"] },
+  };
+}
+
+export const { stdio: STDIO, http: HTTP } = toolbayOn(process.execPath);
+const onDeno = toolbayOn(DENO, "run", "-A", "--no-config", "--no-lock", "--node-modules-dir=manual");
+export const DENO_STDIO = { ...onDeno.stdio, name: "Deno host, stdio" };
+
+export const INTERFACES = [
+  { ...STDIO, name: "stdio" },
+  { ...STDIO, name: "stdio 2026", protocol: STATELESS_PROTOCOL },
+  { ...HTTP, name: "HTTP" },
+  { ...HTTP, name: "HTTP 2026", protocol: STATELESS_PROTOCOL },
+  { ...TOOLBAY, name: "library", via: asLibrary },
+  {
+    ...TOOLBAY,
+    name: "CLI",
+    via: fromShell,
+    command: [process.execPath, CLI],
+    // No process outlives its call, so each call is a first one and each list a start.
+    skips: (measure) => ["first-call", "burst", "start"].includes(measure.id),
+  },
+  { ...onDeno.stdio, name: "Deno stdio" },
+  { ...onDeno.http, name: "Deno HTTP" },
+];
+
+export const SDK_STDIO = plainSdk("SDK stdio", overStdio, "stdio.mjs");
+export const SDK_HTTP = plainSdk("SDK HTTP", overHttp, "http.mjs");
+
+/** All of its tools are in one JavaScript file, so it has nothing to compile or discover. */
+function plainSdk(name, via, main) {
+  const register = (tool) => `
+  server.registerTool("${tool}", { description: "${DESCRIPTION}", inputSchema: ${ZOD_FIELDS} },
+    async ({ text, times }) => ({ content: [{ type: "text", text: ${ANSWER} }] }));`;
+  return {
+    name,
+    via,
+    packages,
+    command: [process.execPath, main],
+    skips: (measure) => ["save", "first-start"].includes(measure.id),
+    files: ({ count }) => ({
+      [main]: readFileSync(new URL(`plain-sdk/${main}`, import.meta.url)),
+      "tools.mjs": `import { z } from "zod";
+${declare("v")}
+export function addTools(server) {${toolNames(count).map(register).join("")}
+}`,
+    }),
+  };
+}

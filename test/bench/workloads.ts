@@ -1,0 +1,135 @@
+/**
+ * What a subject serves: `count` tools, each in a file of its own, of which the first is called and edited.
+ * `edit(version)` gives the file to save. It and `files` are toolbay's; other subjects go by the count alone.
+ */
+import { DENO } from "../support/toolbay.ts";
+
+const FEW = 10;
+export const DESCRIPTION = "Repeats a text";
+/** Every tool's answer, in JavaScript. */
+export const ANSWER = "`${VERSION} ${text.length} ${text.repeat(times)}`";
+export const ZOD_FIELDS =
+  '{ text: z.string().describe("What to repeat"), times: z.number().int().default(1) }';
+const VALIBOT_INPUT = `v.object({
+    text: v.pipe(v.string(), v.description("What to repeat")),
+    times: v.optional(v.pipe(v.number(), v.integer()), 1),
+  })`;
+
+export function toolNames(count) {
+  return Array.from({ length: count }, (_, index) => `tool_${index}`);
+}
+
+export function declare(version) {
+  return `const VERSION = "${version}";`;
+}
+
+function plugin(name, head, parts = {}) {
+  const { schemas = 'import * as v from "valibot";', input = VALIBOT_INPUT } = parts;
+  const { description = `"${DESCRIPTION}"`, answer = ANSWER } = parts;
+  return `import { defineTool } from "toolbay";
+${schemas}
+${head}
+export default defineTool({
+  name: "${name}",
+  description: ${description},
+  input: ${input},
+  run: async ({ text, times }, ctx) => ${answer},
+});
+`;
+}
+
+function pluginFiles(names, head, parts) {
+  return Object.fromEntries(names.map((name) => [`plugins/${name}.ts`, plugin(name, head, parts)]));
+}
+
+/** Plain plugins, but for the first, which also has `head` and `parts`. */
+function workload(id, label, { count = FEW, head = "", parts, config = {}, files, ...rest }) {
+  const [first, ...others] = toolNames(count);
+  return {
+    id,
+    label,
+    count,
+    files: () => ({ "config/toolbay.json": config, ...pluginFiles(others, declare("v")), ...files }),
+    edit: (version) => pluginFiles([first], `${head}\n${declare(version)}`, parts),
+    ...rest,
+  };
+}
+
+export const [TEN, FIVE_HUNDRED, FIVE_THOUSAND] = [FEW, 500, 5000].map((count) =>
+  workload(`${count}`, `${count.toLocaleString("en")} plugins`, { count }),
+);
+
+// Its first line throws anywhere but on Deno.
+export const ON_DENO = workload("unrestricted", "Deno plugin", {
+  head: "void Deno.version.deno;",
+  config: { denoPath: DENO },
+});
+
+export const RESTRICTED = workload("restricted", "restricted Deno plugin", {
+  head: 'if (Deno.permissions.querySync({ name: "net" }).state === "granted") throw new Error("Unrestricted");',
+  config: { denoPath: DENO, plugins: { tool_0: { permissions: {} } } },
+});
+
+export const ZOD = workload("zod", "Zod", {
+  parts: { schemas: 'import { z } from "zod";', input: `z.object(${ZOD_FIELDS})` },
+});
+
+export const LARGE_PACKAGE = workload("package", "imports playwright-core", {
+  head: 'import { devices } from "playwright-core";\nif (!devices["Pixel 7"]) throw new Error("No devices");',
+});
+
+/** An entry and a chain of 49 modules of 40 lines. The save is to the last, which holds the version. */
+export const FIFTY_FILES = workload("files", "plugin of 50 files", {
+  files: {
+    "plugins/tool_0/index.ts": plugin("tool_0", 'import { VERSION } from "./part_1.ts";'),
+    ...Object.fromEntries(
+      Array.from({ length: 48 }, (_, index) => [`plugins/tool_0/part_${index + 1}.ts`, part(index + 2)]),
+    ),
+  },
+  edit: (version) => ({ "plugins/tool_0/part_49.ts": `export ${declare(version)}` }),
+});
+
+function part(next) {
+  const steps = Array.from({ length: 36 }, (_, index) => `  (text: string) => text.replace("${index}", ""),`);
+  return `import { VERSION as inner } from "./part_${next}.ts";
+const steps = [\n${steps.join("\n")}\n];
+export const VERSION = steps.reduce((text, step) => step(text), inner);`;
+}
+
+export const SHARED_HELPER = workload("helper", "helper of 200 plugins", {
+  count: 200,
+  files: pluginFiles(toolNames(200), 'import { VERSION } from "./_helper.ts";', {
+    description: `"${DESCRIPTION}, as of " + VERSION`,
+  }),
+  edit: (version) => ({ "plugins/_helper.ts": `export ${declare(version)}` }),
+});
+
+export const SOCKET_EDITOR = withEditor("socket", "editor on a socket", "BridgeSimulator", 1);
+export const PIPELINE_EDITOR = withEditor("pipeline", "editor on HTTP", "PipelineSimulator", 1);
+export const LARGE_EDITOR = withEditor("commands", "editor of 300 commands", "PipelineSimulator", 300);
+
+/** The first plugin's answer goes through a simulated editor, which runs in the benchmark's process. */
+function withEditor(id, label, simulator, commands) {
+  const editorTools = Array.from({ length: commands }, (_, index) => `command_${index}`);
+  const tools = editorTools.map((name) => ({
+    name,
+    description: "Gives its message back",
+    inputSchema: { type: "object", properties: { message: { type: "string" } }, required: ["message"] },
+    run: ({ message }) => ({ success: true, message }),
+  }));
+  return workload(id, label, {
+    parts: { answer: `(await ctx.editor.call("${editorTools.at(-1)}", { message: ${ANSWER} })).message` },
+    config: { editor: { expose: ["command_*"] } },
+    editorTools,
+    async surround({ root, env, defer }) {
+      const simulators = await import("../../src/testing/simulators/index.ts");
+      const editor = new simulators[simulator]({
+        projectPath: root,
+        statusDir: env.UNITY_MCP_STATUS_DIR,
+        tools,
+      });
+      defer(() => editor.quit());
+      await editor.start();
+    },
+  });
+}
