@@ -111,6 +111,9 @@ export class Router {
     }
     const entry = target.find();
     if (entry) return entry;
+    call.throwIfAborted();
+    // A file that went meanwhile may have been renamed.
+    if (due.some((plugin) => plugin.isAbsent)) return await this.#search(call, target);
     throw new ToolbayError(this.#explainAbsence(target));
   }
 

@@ -85,3 +85,15 @@ test("a crashed plugin's port is free before its setup runs again", async (t) =>
   assert.equal(await bay.ok("calm"), "0");
   assert.doesNotMatch(bay.log.items.join("\n"), /EADDRINUSE/);
 });
+
+test("a call follows a plugin that is renamed while the call waits for it", async (t) => {
+  const bay = await start(t, { "plugins/other.ts": answering("other", 1) });
+  const slowAsOld = `console.log("loading");
+    if (import.meta.url.endsWith("old.ts")) await new Promise(() => setInterval(() => {}, 1000));`;
+  bay.write("plugins/old.ts", `${answering("moving", 2)}${slowAsOld}`);
+  const answer = bay.ok("moving");
+  await bay.ok("other");
+  await bay.log.line(/\[old\] loading/);
+  bay.rename("plugins/old.ts", "plugins/new.ts");
+  assert.equal(await answer, "2");
+});
