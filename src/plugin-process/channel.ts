@@ -41,10 +41,10 @@ export class Channel<Local, Remote> {
     params: Params<Remote[Name]>,
   ): Promise<Result<Remote[Name]>> {
     const { result, fault } = await new Promise<Reply>((resolve) => {
-      if (this.#closed) return resolve({ fault: this.#closed });
       const id = ++this.#lastId;
       this.#post({ id, method, params });
-      this.#waiting.set(id, resolve);
+      if (this.#closed) resolve({ fault: this.#closed });
+      else this.#waiting.set(id, resolve);
     });
     // Thrown after the await, so that its stack leads to whoever asked.
     if (fault) throw new ToolbayError(fault);
@@ -88,6 +88,7 @@ export class Channel<Local, Remote> {
   }
 
   #post(frame: Frame): void {
+    if (this.#closed) return;
     const json = JSON.stringify(frame);
     if (json.length > MAX_FRAME_LENGTH) {
       const what = "method" in frame ? "The request was not sent: it" : "The call ran, but its result";

@@ -13,6 +13,8 @@ const START_TIMEOUT_MS = 30_000;
 /** A descendant that left the process group may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 100;
 const REMEMBERED_LINES = 10;
+/** Twice what the arguments of open calls may come to. */
+const MAX_UNREAD_LENGTH = 512 * 1024 * 1024;
 
 /** One child process and the channel to it. It knows nothing of the plugin that it is given. */
 export class PluginProcess {
@@ -30,6 +32,7 @@ export class PluginProcess {
   readonly #reaper: Reaper;
   readonly #lastErrors: string[] = [];
   #isOutOfMemory = false;
+  #unread = 0;
 
   constructor(launch: Launch, reaper: Reaper) {
     this.#reaper = reaper;
@@ -77,8 +80,18 @@ export class PluginProcess {
   }
 
   #send(batch: string): void {
-    // A failed write means that the process is ending, and its exit will say why.
-    if (this.#child.connected) this.#child.send(batch, () => {});
+    const { length } = batch;
+    this.#unread += length;
+    if (this.#unread > MAX_UNREAD_LENGTH) {
+      this.kill(
+        crash(`The plugin's process was ended: it left ${MAX_UNREAD_LENGTH >> 20} MiB of messages unread`),
+      );
+    } else if (this.#child.connected) {
+      // A failed write means that the process is ending, and its exit will say why.
+      this.#child.send(batch, () => {
+        this.#unread -= length;
+      });
+    }
   }
 
   #receive(batch: unknown): void {

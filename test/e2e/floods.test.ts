@@ -4,6 +4,7 @@ import { readdirSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { connect, start } from "../support/toolbay.ts";
+import { eventually } from "../support/wait.ts";
 
 const withRegistry = (...tools) =>
   plugin(`let registry;
@@ -75,4 +76,16 @@ test("results that the project has no room for do not pile up in the temporary f
   for (let call = 0; call < 22; call++) await bay.ok("huge");
   const files = readdirSync(project.home, { recursive: true }).filter((name) => name.endsWith(".txt"));
   assert.equal(files.length, 20);
+});
+
+test("a plugin that answers each event with refreshes does not multiply the events", async (t) => {
+  const echoing = plugin(`let events = 0;
+    export default definePlugin({ setup(ctx) {
+      ctx.registry.onToolsChanged(() => { if (++events <= 50) for (let n = 0; n < 1000; n++) ctx.registry.refresh(); });
+    } });
+    ${tool("heard", "() => events")}`);
+  const bay = await start(t, { "plugins/a.ts": echoing });
+  bay.write("plugins/b.ts", answering("b", 1));
+  await eventually(async () => (await bay.json("heard")) > 50);
+  assert.ok((await bay.json("heard")) < 100);
 });
