@@ -136,6 +136,21 @@ limit(
 );
 
 limit(
+  "messages that a plugin leaves unread",
+  wild(
+    `async ({ together }, ctx) => {
+      await ctx.state.set("large", "x".repeat(2 ** 20));
+      for (let n = 0; n < 520; n += together) await Promise.all(Array.from({ length: together }, () => ctx.state.get("large")));
+    }`,
+    "input: v.object({ together: v.number() }), timeoutMs: 600_000",
+  ),
+  async ({ call }) => {
+    assert.equal(await call("wild", '{"together":1}'), "");
+    assert.match(await call("wild", '{"together":5000}'), /^PLUGIN_CRASHED: .*512 MiB of messages unread/);
+  },
+);
+
+limit(
   "log rate and line length",
   wild(
     '(_, ctx) => { process.stdout.write("x".repeat(2 ** 26)); ctx.log.info("y".repeat(2 ** 26)); for (let n = 0; n < 50_000; n++) ctx.log.info(n); }',

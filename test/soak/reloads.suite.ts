@@ -10,6 +10,8 @@ import { handlesOf, keepRunning, LINUX, mib, saveByRename, size, startShared } f
 
 const RELOADS = size({ short: 250, full: 2000 });
 const BASELINE = 100;
+/** Machine code lives in the heap too, and V8 goes on adding some for thousands of reloads. That is no leak. */
+const INTERPRETED = ["--no-opt", "--no-maglev", "--no-sparkplug"];
 
 /** Every other version has a setup that listens to the registry. Each leaves a timer behind, and logs. */
 const hot = (n, helper) =>
@@ -38,7 +40,7 @@ test(`${RELOADS} reloads under load fail no call, and leave nothing behind`, LIN
     saved = n;
   }
   save(1);
-  const { child, clients, memory } = await startShared(project);
+  const { child, clients, memory } = await startShared(project, INTERPRETED);
   const ok = async (client, name) => {
     const result = await client.callTool({ name });
     assert.ok(!result.isError, textOf(result));

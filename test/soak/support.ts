@@ -36,9 +36,9 @@ export function mib(bytes) {
 }
 
 /** `toolbay serve` on Node, with a cap on its heap and a way to measure it. */
-export function spawnHost(project, ...words) {
+export function spawnHost(project, words = [], nodeFlags = []) {
   const probe = new URL("probe.mjs", import.meta.url).href;
-  const flags = ["--expose-gc", `--max-old-space-size=${HEAP_CAP_MB}`, "--import", probe];
+  const flags = ["--expose-gc", `--max-old-space-size=${HEAP_CAP_MB}`, "--import", probe, ...nodeFlags];
   const child = spawn(process.execPath, [...flags, `${REPO}dist/cli.js`, "serve", ...words], {
     cwd: project.root,
     env: project.env,
@@ -56,8 +56,8 @@ export function spawnHost(project, ...words) {
 }
 
 /** One host on HTTP, with a client of each protocol generation. */
-export async function startShared(project) {
-  const host = spawnHost(project, "--http", "0", "--no-auth");
+export async function startShared(project, nodeFlags) {
+  const host = spawnHost(project, ["--http", "0", "--no-auth"], nodeFlags);
   const url = new URL(/http:\S+/.exec(await host.log.line(/^Serving MCP/))[0]);
   const info = { name: "soak", version: "1" };
   const clients = [
