@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { denoProject, giving, startDeno } from "../support/deno.ts";
@@ -103,10 +103,13 @@ test("a wrong denoPath fails only the plugins that need Deno", async (t) => {
 });
 
 test("a Deno older than 2 is refused by its version", async (t) => {
-  const app = await withoutDeno(t);
-  writeFileSync(app.path("old"), '#!/bin/sh\necho "deno 1.46.3 (stable)"');
-  chmodSync(app.path("old"), 0o755);
-  app.configure({ denoPath: "old" });
+  const project = await denoProject(t, {
+    "plugins/needy.ts": giving("needy", "Deno.pid"),
+    "config/toolbay.json": { denoPath: "old" },
+    old: '#!/bin/sh\necho "deno 1.46.3 (stable)"',
+  });
+  chmodSync(project.path("old"), 0o755);
+  const app = await connect(project);
   assert.match(await app.fails("needy"), /needs Deno 2, but .*old is Deno 1\.46\.3/);
 });
 
