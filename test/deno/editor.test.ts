@@ -52,7 +52,7 @@ for (const Simulator of [BridgeSimulator, PipelineSimulator]) {
     assert.equal(await app.ok("all_evaluate"), "7");
   });
 
-  test(`the grant holds before a ${Simulator.name} has listed its tools`, { todo: true }, async (t) => {
+  test(`the grant holds before a ${Simulator.name} has listed its tools`, async (t) => {
     const { unity, app } = await startWith(t, Simulator);
     assert.match(await app.fails("some_wipe"), /PERMISSION_DENIED.*\n.*"editor": \["wipe"\]/);
     assert.deepEqual(unity.executions, []);

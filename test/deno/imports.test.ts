@@ -108,6 +108,7 @@ test("the project's .npmrc chooses a scope's registry", async (t) => {
     delete project.env.NPM_CONFIG_REGISTRY;
     return {
       "../home/.npmrc": `registry=${modules.url}/elsewhere/`,
+      "package.json": { workspaces: ["packages/*"], dependencies: { absent: "1" } },
       ".npmrc": `@acme:registry=${modules.url}/npm/`,
       "plugins/a.ts": importing("a", "npm:@acme/lib@1"),
     };
