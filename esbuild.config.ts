@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build, type Plugin } from "esbuild";
 import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
@@ -16,10 +16,10 @@ const withoutAjv: Plugin = {
   },
 };
 
-await rm("dist", { recursive: true, force: true });
+rmSync("dist", { recursive: true, force: true });
 
 // Bundled, and split so that each command loads only its own code: start-up is mostly module loading.
-await build({
+const { metafile } = await build({
   entryPoints: { cli: "src/cli/main.ts", host: "src/host/index.ts", testing: "src/testing/index.ts" },
   outdir: "dist",
   bundle: true,
@@ -34,7 +34,21 @@ await build({
   banner: {
     js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
   },
+  metafile: true,
   logLevel: "warning",
 });
 await buildProgram("dist/runtime");
 await buildPage("dist/page");
+
+// The bundles hold other people's code, so their licences travel with them. Preact is in the page's.
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+);
+const notices = [...new Set([...bundled, "node_modules/preact"])].sort().map((dir) => {
+  const { name, license } = JSON.parse(readFileSync(`${dir}/package.json`, "utf8"));
+  const texts = readdirSync(dir)
+    .filter((file) => /^licen[cs]e/i.test(file))
+    .map((file) => readFileSync(`${dir}/${file}`, "utf8"));
+  return [`${name} (${license})`, ...texts].join("\n\n");
+});
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n----\n\n"));

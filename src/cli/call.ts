@@ -1,7 +1,8 @@
 import process from "node:process";
 import { text } from "node:stream/consumers";
-import { type ContentBlock, type ToolResult, textOf } from "../api/content.ts";
+import { textOf } from "../api/content.ts";
 import { messageOf, ToolbayError } from "../api/fault.ts";
+import { formatProgress, renderResult } from "../api/format.ts";
 import { isRecord } from "../api/schema.ts";
 import { HOST_SOURCE } from "../host/log.ts";
 import { EXIT, logToStderr, print, printError } from "./output.ts";
@@ -22,8 +23,7 @@ export async function call(
     async (host) => {
       logToStderr(host, ({ source, level }) => ![HOST_SOURCE, "editor"].includes(source) || level === "warn");
       const result = await host.callTool(tool, args, {
-        onProgress: ({ progress, total, message = "" }) =>
-          printError(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`),
+        onProgress: (progress) => printError(`[progress] ${formatProgress(progress)}`),
       });
       if (options.json) print(JSON.stringify(result, undefined, 2));
       else (result.isError ? printError : print)(renderResult(result));
@@ -46,15 +46,4 @@ export function parseArguments(json = "{}"): Record<string, unknown> {
       hint: `Quote them for your shell, as in '{"name":"Ada"}', or give - and pipe them in.`,
     });
   }
-}
-
-export function renderResult({ content }: ToolResult): string {
-  return content.map(renderBlock).join("\n");
-}
-
-function renderBlock(block: ContentBlock): string {
-  if (block.type === "text") return block.text;
-  if (block.type === "resource_link") return block.uri;
-  if (block.type === "resource" && "text" in block.resource) return block.resource.text;
-  return `[${"mimeType" in block ? block.mimeType : block.type}; --json shows the data]`;
 }

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { formatFault } from "../api/fault.ts";
 import type { ToolListing } from "../api/listing.ts";
+import { pluginFaults } from "./diagnose/findings.ts";
 import { EXIT, print, printError } from "./output.ts";
 import { withHost } from "./with-host.ts";
 
@@ -13,10 +14,10 @@ export function list(options: { project?: string; json?: boolean }): Promise<num
     const tools = await host.listTools();
     print(options.json ? JSON.stringify(tools, undefined, 2) : toTable(tools));
 
-    const { configError, plugins, problems, warnings } = host.status();
-    const faults = [configError, ...plugins.map(({ error }) => error), ...problems];
+    const status = host.status();
+    const { configError, plugins, warnings } = status;
     const errors = [
-      ...faults.flatMap((fault) => (fault ? [formatFault(fault)] : [])),
+      ...[configError ?? [], pluginFaults(status)].flat().map(formatFault),
       ...plugins.flatMap(({ id, state }) =>
         state === "loading" ? [`The plugin "${id}" is still loading`] : [],
       ),

@@ -1,5 +1,5 @@
 import { findProjectRoot } from "../config/paths.ts";
-import { requestReconnect } from "../editor/index.ts";
+import { requestReconnect } from "../host/project.ts";
 import { EXIT, print } from "./output.ts";
 
 export function reconnect(options: { project?: string }): number {

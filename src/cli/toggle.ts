@@ -2,10 +2,9 @@ import { ToolbayError } from "../api/fault.ts";
 import { type Switch, setEnabled } from "../config/edit.ts";
 import { matcher } from "../config/globs.ts";
 import { findProjectRoot } from "../config/paths.ts";
-import { pluginDirs } from "../config/plugin-settings.ts";
 import { readConfig } from "../config/read.ts";
 import { didYouMean } from "../config/suggest.ts";
-import { discover } from "../loader/discover.ts";
+import { pluginFiles } from "../host/project.ts";
 import { EXIT, print, printError } from "./output.ts";
 
 export interface ToggleOptions {
@@ -35,7 +34,7 @@ export function toggle(name: string, enabled: boolean, options: ToggleOptions): 
 }
 
 function requirePlugin(projectRoot: string, id: string): string {
-  const { files } = discover(projectRoot, pluginDirs(projectRoot, readConfig(projectRoot)));
+  const files = pluginFiles(projectRoot, readConfig(projectRoot));
   if (files.has(id) || files.has(id.normalize("NFD"))) return id;
   throw new ToolbayError({
     code: "USAGE",

@@ -1,14 +1,12 @@
 import process from "node:process";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { ToolbayError } from "../api/fault.ts";
+import { count, formatProgress } from "../api/format.ts";
 import { VERSION } from "../api/version.ts";
-import { parseArguments } from "../cli/call.ts";
 import { displayPath } from "../config/paths.ts";
 import { createHost, type Host, type HostOptions } from "../host/index.ts";
 import { type HttpServer, serveHttp } from "../mcp/http/index.ts";
 import { Calls } from "./calls.ts";
 import type { Workbench } from "./feed.ts";
-import { count, formatProgress } from "./format.ts";
 import { REATTACH_MS, requireInspectable, reserveInspectPort } from "./inspect.ts";
 import { Journal } from "./journal.ts";
 import { pageRoutes } from "./routes.ts";
@@ -27,12 +25,8 @@ export interface DevOptions {
 }
 
 /** Runs until a signal comes, and then ends the process. */
-export async function dev(json: string | undefined, options: DevOptions): Promise<void> {
-  if (json !== undefined && options.call === undefined) {
-    const hint = `Name the tool, as in: toolbay dev --call greet '{"name":"Ada"}'`;
-    throw new ToolbayError({ code: "USAGE", message: "Arguments need --call TOOL", hint });
-  }
-  const args = parseArguments(json);
+/** `args` are for `options.call`. */
+export async function dev(args: Record<string, unknown>, options: DevOptions): Promise<void> {
   const inspect =
     options.inspect === undefined
       ? undefined

@@ -15,16 +15,6 @@ export async function buildPage(dir: string): Promise<void> {
     minify: true,
     format: "esm",
     target: "es2023",
-    plugins: [
-      {
-        // Deno keeps packages in its own cache, where esbuild would not look.
-        name: "resolve as the runtime does",
-        setup: (build) =>
-          build.onResolve({ filter: /^preact/ }, ({ path }) => ({
-            path: fileURLToPath(import.meta.resolve(path)),
-          })),
-      },
-    ],
   });
   mkdirSync(dir, { recursive: true });
   for (const { path, text } of outputFiles) replaceFile(path, text);

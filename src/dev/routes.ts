@@ -1,10 +1,10 @@
 /** The page's side of the HTTP server. Requests arrive with their Host, Origin and token checked. */
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { buffer } from "node:stream/consumers";
+import type { ServerResponse } from "node:http";
 import { isRecord } from "../api/schema.ts";
+import { readBody } from "../mcp/http/endpoint.ts";
 import type { HttpOptions } from "../mcp/http/index.ts";
 import { finish, HttpError, sendJson, write } from "../mcp/http/responses.ts";
-import { MAX_MESSAGE_BYTES, parseJson, tooLarge } from "../mcp/messages.ts";
+import { parseJson } from "../mcp/messages.ts";
 import { feedPage, type Workbench } from "./feed.ts";
 import type { CallNews } from "./messages.ts";
 import { loadPage, type Page } from "./page-document.ts";
@@ -29,7 +29,7 @@ export function pageRoutes(bench: Workbench): Pick<HttpOptions, "routes" | "lock
         return sendJson(response, 200, call);
       }
       case "POST /call":
-        return await makeCall(bench, await readJson(request), response);
+        return await makeCall(bench, parseJson(await readBody(request)), response);
       default:
         throw new HttpError(404, "Nothing is here. The page is at /, and MCP at /mcp.");
     }
@@ -42,13 +42,6 @@ function keepPrivate(response: ServerResponse): ServerResponse {
     .setHeader("cache-control", "no-store")
     .setHeader("referrer-policy", "no-referrer")
     .setHeader("x-content-type-options", "nosniff");
-}
-
-async function readJson(request: IncomingMessage): Promise<unknown> {
-  const length = request.headers["content-length"];
-  if (length === undefined) throw new HttpError(411, "A call needs a Content-Length");
-  if (Number(length) > MAX_MESSAGE_BYTES) throw new HttpError(413, tooLarge().message);
-  return parseJson(await buffer(request));
 }
 
 /** Answers in lines of JSON, of which the last is the result. A page that hangs up cancels its call. */

@@ -1,9 +1,7 @@
 import process from "node:process";
 import { stripVTControlCharacters, styleText } from "node:util";
-import { renderResult } from "../cli/call.ts";
-import { print } from "../cli/output.ts";
+import { formatDuration, formatTime, renderResult } from "../api/format.ts";
 import { HOST_SOURCE } from "../host/log.ts";
-import { formatDuration, formatTime } from "./format.ts";
 import type { CallDetail, CodeFrame, Entry } from "./messages.ts";
 
 type Style = "red" | "green" | "yellow" | "blue" | "magenta" | "cyan" | "dim" | "bold";
@@ -29,7 +27,7 @@ export function printBanner(rows: [label: string, value: string, note?: string][
   const lines = rows.map(([label, value, note = ""]) =>
     `  ${paint("bold", label.padEnd(8))} ${paint("cyan", plain(value))}  ${paint("dim", plain(note))}`.trimEnd(),
   );
-  print(`\n${lines.join("\n")}\n`);
+  console.log(`\n${lines.join("\n")}\n`);
 }
 
 export function printEntry({ time, level, event, source, message, durationMs, frame }: Entry): void {
@@ -62,7 +60,7 @@ export function printCall({
 function printBlock(time: number, style: Style, label: string, words: string[], body: string[]): void {
   if (process.stdout.writableLength > MAX_UNREAD_BYTES) return;
   const head = [paint("dim", formatTime(time)), paint(style, label.padEnd(LABEL_WIDTH)), ...words];
-  print([head.filter(Boolean).join(" "), ...body.map((line) => line && MARGIN + line)].join("\n"));
+  console.log([head.filter(Boolean).join(" "), ...body.map((line) => line && MARGIN + line)].join("\n"));
 }
 
 function frameLines(frame: CodeFrame | undefined): string[] {

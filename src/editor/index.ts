@@ -11,8 +11,6 @@ import { watchForReconnect } from "./reconnect.ts";
 import { toResult, toValue } from "./replies.ts";
 import { Supervisor } from "./supervisor.ts";
 
-export { requestReconnect } from "./reconnect.ts";
-
 /** How long `attach` waits for an editor that is there but slow. An MCP server may have to start first. */
 const ATTACH_MS = { unity: 2000, mcp: 10_000 };
 

@@ -16,7 +16,7 @@ const EXE = process.platform === "win32" ? ".exe" : "";
 const recentEnough = new Set([process.execPath]);
 
 export function findNode(): string {
-  const found = HOST_RUNTIME === "node" ? process.execPath : onPath("node").find(isFile);
+  const found = HOST_RUNTIME === "node" ? process.execPath : onPath("node")[0];
   if (found) return found;
   throw new ToolbayError({
     code: "RUNTIME_MISSING",
@@ -57,9 +57,10 @@ function usualPlaces(projectRoot: string): string[] {
   ];
 }
 
-function onPath(name: string): string[] {
+/** Every copy of a program on PATH, in order. */
+export function onPath(name: string, extensions = [EXE]): string[] {
   const dirs = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return dirs.map((dir) => resolve(dir, name + EXE));
+  return dirs.flatMap((dir) => extensions.map((extension) => resolve(dir, name + extension))).filter(isFile);
 }
 
 function isFile(path: string): boolean {

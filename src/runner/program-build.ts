@@ -23,17 +23,6 @@ export async function buildProgram(dir: string): Promise<void> {
     platform: "node",
     target: "node20.19",
     minifyWhitespace: true,
-    plugins: [
-      {
-        // Deno keeps packages in its own cache, where esbuild would not look.
-        name: "resolve as the runtime does",
-        setup: (build) =>
-          build.onResolve({ filter: /^(valibot|@valibot\/|@cfworker\/)/ }, ({ path }) => ({
-            path: fileURLToPath(import.meta.resolve(path)),
-            sideEffects: false,
-          })),
-      },
-    ],
   });
   mkdirSync(dir, { recursive: true });
   for (const { path, text } of outputFiles) replaceFile(join(dir, basename(path)), text);

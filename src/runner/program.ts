@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { VERSION } from "../api/version.ts";
+import { packagePath } from "../config/package-path.ts";
 
 /** The built program that runs in every plugin process. */
 export interface Program {
@@ -16,8 +16,7 @@ export interface Program {
 export async function locateProgram(): Promise<Program> {
   const isSource = import.meta.url.endsWith(".ts");
   // Not in `.toolbay/`, which is closed to the restricted plugins of this checkout.
-  const place = isSource ? "../../node_modules/.cache/toolbay" : "runtime";
-  const dir = fileURLToPath(new URL(place, import.meta.url));
+  const dir = packagePath(isSource ? "node_modules/.cache/toolbay" : "dist/runtime");
   // Node 20 cannot run TypeScript, so a host that runs from source builds the program for it.
   if (isSource) await (await import("./program-build.ts")).buildProgram(dir);
   return {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { declareEditorTools } from "../../src/cli/editor-types.ts";
+import { declareEditorTools } from "../../src/cli/scaffold/editor-types.ts";
 import { makeProject, plugin, tool } from "../support/project.ts";
 import { cli, DENO } from "../support/toolbay.ts";
 import { shell, startUnity, tsc } from "./support.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { requestReconnect } from "../../src/editor/index.ts";
+import { requestReconnect } from "../../src/editor/reconnect.ts";
 import { attached, controlledCall, echo, gate, unityProject } from "./support/rig.ts";
 
 test("drops the fields that Unity leaves null", async (t) => {

@@ -1,9 +1,10 @@
 /** The command with which a client starts this installation. It never fetches a package by name. */
 import { existsSync, realpathSync } from "node:fs";
-import { delimiter, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import process from "node:process";
 import { packagePath } from "../../config/package-path.ts";
 import { ancestors, isInside } from "../../config/paths.ts";
+import { HOST_RUNTIME, onPath } from "../../host/project.ts";
 import type { Client } from "./catalog.ts";
 
 export type Launch = { command: string; args: string[] };
@@ -13,19 +14,24 @@ const AS_NODE_PACKAGE = ["--no-config", "--no-lock", "--node-modules-dir=manual"
 
 export function launchFor(client: Client, projectRoot: string): Launch {
   const project = client.projectVariable ?? projectRoot;
-  const serve = ["serve", "--project", project];
+  const { command, args } = thisInstallation(projectRoot, project);
+  return { command, args: [...args, "serve", "--project", project] };
+}
+
+/** The command without its words. `project` is how it may name the project's folder. */
+export function thisInstallation(projectRoot: string, project: string): Launch {
   const script = realpathSync.native(process.argv[1] as string);
   const installed = packageFromProject(projectRoot);
-  const isDeno = process.versions.deno !== undefined;
-  if (!installed && !isDeno && onPath("toolbay").includes(script)) return { command: "toolbay", args: serve };
+  const isDeno = HOST_RUNTIME === "deno";
+  const isGlobal = onClientPath("toolbay").some((path) => realpathSync.native(path) === script);
+  if (!installed && !isDeno && isGlobal) return { command: "toolbay", args: [] };
 
-  const runtime = isDeno ? "deno" : "node";
-  const command = onPath(runtime).length > 0 ? runtime : process.execPath;
+  const command = onClientPath(HOST_RUNTIME).length > 0 ? HOST_RUNTIME : process.execPath;
   const path = installed
     ? `${project}/${portable(join(installed, relative(packagePath(), script)))}`
     : script;
   const run = isDeno ? ["run", "-A", ...(script.endsWith(".ts") ? [] : AS_NODE_PACKAGE)] : [];
-  return { command, args: [...run, path, ...serve] };
+  return { command, args: [...run, path] };
 }
 
 /** Whether a launch names a path that another machine will not have. */
@@ -44,14 +50,9 @@ export function packageFromProject(projectRoot: string): string | undefined {
   return found && (portable(relative(projectRoot, found)) || ".");
 }
 
-/** The real paths of a program's copies on PATH, less those that npm puts there for one command. */
-function onPath(program: string): string[] {
-  return (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter((dir) => isAbsolute(dir) && !dir.endsWith(join("node_modules", ".bin")))
-    .map((dir) => join(dir, process.platform === "win32" ? `${program}.exe` : program))
-    .filter((path) => existsSync(path))
-    .map((path) => realpathSync.native(path));
+/** A program's copies on PATH, less those that npm puts there for one command: a client will not have them. */
+export function onClientPath(program: string, extensions?: string[]): string[] {
+  return onPath(program, extensions).filter((path) => !dirname(path).endsWith(join("node_modules", ".bin")));
 }
 
 function portable(path: string): string {

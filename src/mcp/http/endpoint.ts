@@ -142,7 +142,7 @@ function hasSessionVersion({ headers }: IncomingMessage): boolean {
 }
 
 /** Past the limit the rest is read and dropped: a client that is still sending would miss the refusal. */
-function readBody(request: IncomingMessage): Promise<Buffer> {
+export function readBody(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;

@@ -1,12 +1,12 @@
-/** What `toolbay new` writes. Each style answers the same call, so that one test serves them all. */
-import type { STYLES } from "./authoring-commands.ts";
+/** What `init` and `new` write. Each style answers the same call, so that one test serves them all. */
+export const STYLES = ["typed", "schema", "class", "runtime"] as const;
 
 export type Style = (typeof STYLES)[number];
 
 export const SAMPLE_ARGUMENTS = '{"name":"Ada"}';
 
 const DESCRIPTION = '"Greet someone. Say here what the tool does, and when a model should use it."';
-const INPUT = 'v.object({ name: v.pipe(v.string(), v.description("Who to greet")) })';
+const INPUT = 'v.object({ name: v.optional(v.pipe(v.string(), v.description("Who")), "world") })';
 
 /** `name` fits `NAME_PATTERN`, so it is safe in a string. */
 export const PLUGIN_TEMPLATES: Record<Style, (name: string) => string> = {
@@ -30,8 +30,7 @@ export default defineTool({
   // The arguments are checked against this, and take their type from it.
   inputSchema: {
     type: "object",
-    properties: { name: { type: "string", description: "Who to greet" } },
-    required: ["name"],
+    properties: { name: { type: "string", description: "Who", default: "world" } },
   },
   run: ({ name }) => \`Hello, \${name}!\`,
 });
@@ -79,18 +78,24 @@ export default definePlugin({
 `,
 };
 
+/** `schemaPath` is relative to the config's folder. */
+export function firstConfig(schemaPath: string | undefined): string {
+  const config = { $schema: schemaPath, pluginDirs: ["plugins"], plugins: {}, disabledTools: [] };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
 export function testTemplate(name: string): string {
   return `import assert from "node:assert/strict";
 import { test } from "node:test";
 import { loadPlugin } from "toolbay/testing";
 
-test("${name} greets by name, and needs one", async (t) => {
+test("${name} greets by name", async (t) => {
   // For a plugin that uses ctx.editor, add { editor: { tools, evaluate } } or { recording }.
   const plugin = await loadPlugin(new URL("./${name}.ts", import.meta.url));
   t.after(plugin.close);
 
   assert.equal(await plugin.text("${name}", { name: "Ada" }), "Hello, Ada!");
-  assert.match(await plugin.error("${name}", {}), /INVALID_ARGUMENTS/);
+  assert.match(await plugin.error("${name}", { name: 7 }), /INVALID_ARGUMENTS/);
 });
 `;
 }

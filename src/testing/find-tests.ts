@@ -4,7 +4,6 @@ import { ToolbayError } from "../api/fault.ts";
 import { displayPath, isInside } from "../config/paths.ts";
 import { isEnabled, pluginDirs } from "../config/plugin-settings.ts";
 import type { Config } from "../config/schema.ts";
-import { printError } from "./output.ts";
 
 const TEST_FILE = /[._]test\.m?[jt]s$/;
 
@@ -24,7 +23,7 @@ function projectTests(root: string, config: Config): string[] {
       const [name = ""] = relative(dir, file).split(sep);
       const id = name.replace(TEST_FILE, "");
       if (isEnabled(config, id)) return true;
-      printError(
+      console.error(
         `Skipped ${displayPath(root, file)}: the plugin "${id}" is disabled. Name the file to run it.`,
       );
       return false;

@@ -1,10 +1,11 @@
-import { formatFault, ToolbayError } from "../api/fault.ts";
+import { formatFault, ToolbayError } from "../../api/fault.ts";
+import { count } from "../../api/format.ts";
+import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients/catalog.ts";
+import { readEntry } from "../clients/client-file.ts";
+import { EXIT, print } from "../output.ts";
+import { withHost } from "../with-host.ts";
 import { limitsReached } from "./client-limits.ts";
-import { CLIENT_NAMES, CLIENTS, type ClientName } from "./clients/catalog.ts";
-import { readEntry } from "./clients/client-file.ts";
-import { count, pluginFaults, pluginTally, pluginWarnings } from "./findings.ts";
-import { EXIT, print } from "./output.ts";
-import { withHost } from "./with-host.ts";
+import { pluginFaults, pluginTally, pluginWarnings } from "./findings.ts";
 
 export function check(options: { project?: string; client?: ClientName[]; json?: boolean }): Promise<number> {
   return withHost({ projectRoot: options.project }, async (host) => {

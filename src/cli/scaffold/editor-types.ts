@@ -1,7 +1,7 @@
 /** The editor's tool schemas as TypeScript. Whatever text the editor gave stays in a string or a comment. */
-import { isRecord, type JsonSchema } from "../api/schema.ts";
-import type { EditorTool } from "../host/index.ts";
-import { listOf, resolveRef } from "../registry/schema-parts.ts";
+import { isRecord, type JsonSchema } from "../../api/schema.ts";
+import type { EditorTool } from "../../host/index.ts";
+import { listOf, resolveRef } from "../../registry/schema-parts.ts";
 
 /** Marks the file as ours to write again. */
 export const GENERATED_MARK =

@@ -1,6 +1,7 @@
 /** What `check` and `doctor` both read from a settled host. */
-import { type Fault, formatFault } from "../api/fault.ts";
-import type { HostStatus } from "../host/index.ts";
+import { type Fault, formatFault } from "../../api/fault.ts";
+import { count } from "../../api/format.ts";
+import type { HostStatus } from "../../host/index.ts";
 
 export interface Finding {
   status: "ok" | "warn" | "fail" | "skip";
@@ -37,8 +38,4 @@ export function pluginTally({ plugins }: HostStatus): string {
     `${count(loaded.length, "plugin")} loaded, with ${count(tools.length, "tool")}`,
     ...Object.entries(others).flatMap(([state, number]) => (number > 0 ? [`${number} ${state}`] : [])),
   ].join("; ");
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

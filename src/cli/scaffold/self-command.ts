@@ -1,9 +1,8 @@
 import { relative } from "node:path";
 import process from "node:process";
-import { findProjectRoot, isInside } from "../config/paths.ts";
-import { HOST_RUNTIME } from "../runner/executables.ts";
-import { CLIENTS } from "./clients/catalog.ts";
-import { launchFor, packageFromProject } from "./clients/launch.ts";
+import { findProjectRoot, isInside } from "../../config/paths.ts";
+import { HOST_RUNTIME } from "../../host/project.ts";
+import { packageFromProject, thisInstallation } from "../clients/launch.ts";
 
 /** What the user can paste, in this folder, to run this installation on the project. It fetches nothing. */
 export function commandToType(root: string, words: string[]): string {
@@ -16,9 +15,8 @@ function start(root: string): string[] {
   if (isDependency && HOST_RUNTIME === "node" && isInside(root, process.cwd())) {
     return ["npx", "--no-install", "toolbay"];
   }
-  const projectVariable = relative(process.cwd(), root) || ".";
-  const { command, args } = launchFor({ ...CLIENTS.claude, projectVariable }, root);
-  return [command, ...args.slice(0, args.indexOf("serve"))];
+  const { command, args } = thisInstallation(root, relative(process.cwd(), root) || ".");
+  return [command, ...args];
 }
 
 function quote(word: string): string {

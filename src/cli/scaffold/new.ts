@@ -1,16 +1,16 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { ToolbayError } from "../api/fault.ts";
-import { NAME_PATTERN, RESERVED_PREFIX } from "../api/listing.ts";
-import { displayPath, findProjectRoot } from "../config/paths.ts";
-import { isEnabled, pluginDirs } from "../config/plugin-settings.ts";
-import { readConfig } from "../config/read.ts";
-import { discover, idOfName } from "../loader/discover.ts";
-import { EXIT, print } from "./output.ts";
-import { PLUGIN_TEMPLATES, SAMPLE_ARGUMENTS, type Style, testTemplate } from "./plugin-templates.ts";
+import { ToolbayError } from "../../api/fault.ts";
+import { NAME_PATTERN, RESERVED_PREFIX } from "../../api/listing.ts";
+import { displayPath, findProjectRoot } from "../../config/paths.ts";
+import { isEnabled } from "../../config/plugin-settings.ts";
+import { readConfig } from "../../config/read.ts";
+import { idOfName, pluginFiles } from "../../host/project.ts";
+import { EXIT, print } from "../output.ts";
 import { mainPluginDir, writing } from "./project-files.ts";
 import { commandToType } from "./self-command.ts";
+import { PLUGIN_TEMPLATES, SAMPLE_ARGUMENTS, type Style, testTemplate } from "./templates.ts";
 
 export function newPlugin(name: string, options: { project?: string; style: Style }): number {
   requireName(name);
@@ -24,7 +24,7 @@ export function newPlugin(name: string, options: { project?: string; style: Styl
   ]);
 
   // A plugin of this id anywhere else would be shadowed. Case counts for nothing on Windows and macOS.
-  const namesakes = [...discover(root, pluginDirs(root, config)).files]
+  const namesakes = [...pluginFiles(root, config)]
     .filter(([id]) => id.toLowerCase() === name.toLowerCase())
     .map(([, file]) => file);
   writing(root, dir, () => {

@@ -1,9 +1,9 @@
 /** What each client drops or cuts of a list that is valid. Names need no check: `NAME_PATTERN` fits them all. */
 import { Buffer } from "node:buffer";
-import type { ToolListing } from "../api/listing.ts";
-import { isRecord, type JsonSchema } from "../api/schema.ts";
-import { HOLDS, subschemas } from "../registry/schema-parts.ts";
-import type { ClientName } from "./clients/catalog.ts";
+import type { ToolListing } from "../../api/listing.ts";
+import { isRecord, type JsonSchema } from "../../api/schema.ts";
+import { HOLDS, subschemas } from "../../registry/schema-parts.ts";
+import type { ClientName } from "../clients/catalog.ts";
 
 /** Gives the end of a sentence that starts with the client's name, for each thing that it finds. */
 type Limit = (tools: ToolListing[]) => string[];

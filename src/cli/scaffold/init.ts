@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, write
 import { dirname, join, posix } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { formatFault, ToolbayError, toFault } from "../api/fault.ts";
+import { formatFault, ToolbayError, toFault } from "../../api/fault.ts";
 import {
   CONFIG_FILE,
   displayPath,
@@ -11,14 +11,14 @@ import {
   LOCAL_CONFIG_FILE,
   resolvePath,
   withDisplayPath,
-} from "../config/paths.ts";
-import { readConfig } from "../config/read.ts";
-import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from "./clients/catalog.ts";
-import { readEntry, writeEntry } from "./clients/client-file.ts";
-import { lineEndOf } from "./clients/formats.ts";
-import { isPersonal, launchFor, packageFromProject } from "./clients/launch.ts";
-import { EXIT, print, printError } from "./output.ts";
-import { FIRST_PLUGIN, firstConfig } from "./templates.ts";
+} from "../../config/paths.ts";
+import { readConfig } from "../../config/read.ts";
+import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from "../clients/catalog.ts";
+import { readEntry, writeEntry } from "../clients/client-file.ts";
+import { lineEndOf } from "../clients/formats.ts";
+import { isPersonal, launchFor, packageFromProject } from "../clients/launch.ts";
+import { EXIT, print, printError } from "../output.ts";
+import { firstConfig, PLUGIN_TEMPLATES } from "./templates.ts";
 
 /** Each step does only what is missing, and one that fails does not stop the others. */
 export async function init(options: { project?: string; client: string[] }): Promise<void> {
@@ -68,7 +68,7 @@ function addFirstPlugin(root: string): void {
   const dirs = readConfig(root).pluginDirs.map((dir) => resolvePath(root, dir));
   const dir = dirs.find((candidate) => isInside(root, candidate));
   if (!dir || (existsSync(dir) && readdirSync(dir).some((name) => !name.startsWith(".")))) return;
-  create(root, join(dir, "hello.ts"), FIRST_PLUGIN);
+  create(root, join(dir, "hello.ts"), PLUGIN_TEMPLATES.typed("hello"));
 }
 
 function ignoreLocalConfig(root: string): void {

@@ -1,5 +1,6 @@
-/** Wording that the terminal and the page share. */
-import type { Progress } from "../api/context.ts";
+/** Wording that the commands and the dev page share. */
+import type { ContentBlock, ToolResult } from "./content.ts";
+import type { Progress } from "./context.ts";
 
 export function formatTime(time: number): string {
   return new Date(time).toTimeString().slice(0, 8);
@@ -25,4 +26,15 @@ export function indentJson(text: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function renderResult({ content }: ToolResult): string {
+  return content.map(renderBlock).join("\n");
+}
+
+function renderBlock(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource_link") return block.uri;
+  if (block.type === "resource" && "text" in block.resource) return block.resource.text;
+  return `[${"mimeType" in block ? block.mimeType : block.type}; --json shows the data]`;
 }

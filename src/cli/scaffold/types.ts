@@ -1,16 +1,16 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ToolbayError } from "../api/fault.ts";
-import { ancestors, displayPath, findProjectRoot, isInside } from "../config/paths.ts";
-import { pluginDirs } from "../config/plugin-settings.ts";
-import { readConfig } from "../config/read.ts";
-import type { Config } from "../config/schema.ts";
-import { replaceFile, statePath } from "../config/state-dir.ts";
+import { ToolbayError } from "../../api/fault.ts";
+import { ancestors, displayPath, findProjectRoot, isInside } from "../../config/paths.ts";
+import { pluginDirs } from "../../config/plugin-settings.ts";
+import { readConfig } from "../../config/read.ts";
+import type { Config } from "../../config/schema.ts";
+import { replaceFile, statePath } from "../../config/state-dir.ts";
+import { EXIT, print } from "../output.ts";
+import { withHost } from "../with-host.ts";
 import { copyDeclarations, RESOLUTION } from "./declarations.ts";
 import { declareEditorTools, GENERATED_MARK } from "./editor-types.ts";
-import { EXIT, print } from "./output.ts";
 import { mainPluginDir, writing } from "./project-files.ts";
-import { withHost } from "./with-host.ts";
 
 export async function types(options: { project?: string }): Promise<number> {
   const root = findProjectRoot(options.project);

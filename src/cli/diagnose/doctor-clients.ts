@@ -1,12 +1,12 @@
 /** Whether each client's entry could start toolbay on this project. The commands are looked up, never run. */
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import process from "node:process";
-import { toFault } from "../api/fault.ts";
-import { resolvePath, withDisplayPath } from "../config/paths.ts";
-import { CLIENT_NAMES, CLIENTS, type ClientName } from "./clients/catalog.ts";
-import { launchOf, readEntry } from "./clients/client-file.ts";
-import type { Launch } from "./clients/launch.ts";
+import { toFault } from "../../api/fault.ts";
+import { resolvePath, withDisplayPath } from "../../config/paths.ts";
+import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients/catalog.ts";
+import { launchOf, readEntry } from "../clients/client-file.ts";
+import { type Launch, onClientPath } from "../clients/launch.ts";
 import { type Finding, failure } from "./findings.ts";
 
 export function examineClients(root: string): Finding[] {
@@ -59,14 +59,7 @@ function flawOf({ command, args }: Launch, root: string): string | undefined {
 }
 
 function isProgram(command: string, root: string): boolean {
-  const { PATH = "", PATHEXT = "" } = process.env;
-  // npm puts these on PATH for one command, and the client will not have them.
-  const dirs = PATH.split(delimiter).filter((dir) => dir && !dir.endsWith(join("node_modules", ".bin")));
-  const places =
-    basename(command) === command ? dirs.map((dir) => join(dir, command)) : [resolve(root, command)];
-  return places.some((path) =>
-    ["", ...PATHEXT.split(";")].some(
-      (extension) => existsSync(path + extension) && statSync(path + extension).isFile(),
-    ),
-  );
+  const extensions = ["", ...(process.env.PATHEXT?.split(";") ?? [])];
+  if (basename(command) === command) return onClientPath(command, extensions).length > 0;
+  return extensions.some((extension) => existsSync(resolve(root, command + extension)));
 }

@@ -1,32 +1,31 @@
 /** `toolbay test`. The loader builds each file, so TypeScript, "toolbay/testing" and valibot need no install. */
-import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, sep } from "node:path";
+import { basename, join } from "node:path";
 import process from "node:process";
-import { pathToFileURL } from "node:url";
 import { ToolbayError, toFault } from "../api/fault.ts";
 import { Inputs } from "../config/inputs.ts";
 import { packagePath } from "../config/package-path.ts";
 import { findProjectRoot } from "../config/paths.ts";
 import { readConfig } from "../config/read.ts";
 import { type Bundle, bundlePlugin } from "../loader/bundle.ts";
+import { withInlineMap } from "../loader/source-map.ts";
 import { findDeno, HOST_RUNTIME } from "../runner/executables.ts";
 import { locateProgram } from "../runner/program.ts";
 import { findTests } from "./find-tests.ts";
-import { EXIT } from "./output.ts";
 
 interface Built {
   script: string;
   bundle: Bundle;
 }
 
+/** Whether they all passed. */
 export async function runTests(
   given: string[],
   options: { project?: string; filter?: string },
-): Promise<number> {
+): Promise<boolean> {
   const root = findProjectRoot(options.project);
   const config = readConfig(root);
   const files = findTests(given, root, config);
@@ -44,7 +43,7 @@ export async function runTests(
 
     let hasFailed = false;
     for (const words of runs) if (!(await succeeds(words, root, stop.signal))) hasFailed = true;
-    return hasFailed ? EXIT.failed : EXIT.ok;
+    return !hasFailed;
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
@@ -65,18 +64,10 @@ async function build(files: string[], root: string, dir: string): Promise<Built[
     files.map(async (entry, index) => {
       const bundle = await bundlePlugin({ ...shared, id: basename(entry), entry, inputs: new Inputs() });
       const script = join(dir, `${index}-${basename(entry)}.mjs`);
-      writeFileSync(script, withSourceMap(bundle, root));
+      writeFileSync(script, withInlineMap(root, bundle));
       return { script, bundle };
     }),
   );
-}
-
-/** The map's paths are relative to the project, and the script does not lie there. */
-function withSourceMap({ code, sourceMap }: Bundle, root: string): string {
-  const map: { sources: string[] } = JSON.parse(sourceMap);
-  const sources = map.sources.map((source) => new URL(source, pathToFileURL(root + sep)).href);
-  const encoded = Buffer.from(JSON.stringify({ ...map, sources })).toString("base64");
-  return `${code}\n//# sourceMappingURL=data:application/json;base64,${encoded}\n`;
 }
 
 function needsDeno({ usesDenoGlobal, remoteImports }: Bundle): boolean {

@@ -1,8 +1,8 @@
 /** What the commands that write into a project have in common. */
-import { messageOf, ToolbayError } from "../api/fault.ts";
-import { CONFIG_FILE, displayPath, isInside } from "../config/paths.ts";
-import { pluginDirs } from "../config/plugin-settings.ts";
-import type { Config } from "../config/schema.ts";
+import { messageOf, ToolbayError } from "../../api/fault.ts";
+import { CONFIG_FILE, displayPath, isInside } from "../../config/paths.ts";
+import { pluginDirs } from "../../config/plugin-settings.ts";
+import type { Config } from "../../config/schema.ts";
 
 /** The first plugin folder in the project, or else the first of all. */
 export function mainPluginDir(root: string, config: Config): string {

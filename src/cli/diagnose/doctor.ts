@@ -2,17 +2,18 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { messageOf, toFault } from "../api/fault.ts";
-import { VERSION } from "../api/version.ts";
-import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "../config/paths.ts";
-import { readConfig } from "../config/read.ts";
-import type { Config } from "../config/schema.ts";
-import type { Host, HostStatus } from "../host/index.ts";
-import { findDeno, HOST_RUNTIME } from "../runner/executables.ts";
+import { messageOf, toFault } from "../../api/fault.ts";
+import { count } from "../../api/format.ts";
+import { VERSION } from "../../api/version.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "../../config/paths.ts";
+import { readConfig } from "../../config/read.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Host, HostStatus } from "../../host/index.ts";
+import { checkBundler, findDeno, HOST_RUNTIME } from "../../host/project.ts";
+import { EXIT, print } from "../output.ts";
+import { withHost } from "../with-host.ts";
 import { examineClients } from "./doctor-clients.ts";
-import { count, type Finding, failure, pluginFaults, pluginTally, pluginWarnings } from "./findings.ts";
-import { EXIT, print } from "./output.ts";
-import { withHost } from "./with-host.ts";
+import { type Finding, failure, pluginFaults, pluginTally, pluginWarnings } from "./findings.ts";
 
 const OLDEST_NODE = "20.19";
 
@@ -58,7 +59,7 @@ async function examineRuntime(): Promise<Finding> {
   }
   try {
     // Cached plugins load without it, so only the next save would show that it is broken.
-    await (await import("../loader/bundle.ts")).warmUpBundler();
+    await checkBundler();
     return { status: "ok", message };
   } catch (error) {
     const fix = "Install toolbay again on this machine, with its optional dependencies.";

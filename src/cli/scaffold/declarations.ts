@@ -2,9 +2,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { ToolbayError } from "../api/fault.ts";
-import { packagePath } from "../config/package-path.ts";
-import { makeStateDir, statePath } from "../config/state-dir.ts";
+import { ToolbayError } from "../../api/fault.ts";
+import { packagePath } from "../../config/package-path.ts";
+import { makeStateDir, statePath } from "../../config/state-dir.ts";
 
 const COPIES = "./.toolbay/types";
 
