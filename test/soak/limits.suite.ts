@@ -86,8 +86,9 @@ limit(
     'input: v.object({ depth: v.number() }), outputSchema: { type: "object" }',
   ),
   async ({ call }) => {
+    assert.match(await call("wild", '{"depth":1001}'), /^\{"a"/);
     // Wherever the stack ends, in the plugin's process or in the host, the call has to be answered.
-    for (let depth = 500; depth < 10_000; depth += 250)
+    for (let depth = 1250; depth < 10_000; depth += 250)
       assert.match(await call("wild", `{"depth":${depth}}`), /^\{"a"|^INVALID_RESULT: .*wild ran/);
     assert.match(
       await call("wild", '{"depth":1000000}'),

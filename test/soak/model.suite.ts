@@ -9,7 +9,7 @@ import { BridgeSimulator } from "../../src/testing/simulators/index.ts";
 import { makeProject, plugin, tool } from "../support/project.ts";
 import { textOf } from "../support/toolbay.ts";
 import { eventually, gone } from "../support/wait.ts";
-import { ABSENT, BREAKAGES, holdsPort, Model } from "./model.ts";
+import { ABSENT, BREAKAGES, holdsPort, Model, WAYS_TO_SAVE } from "./model.ts";
 import { checkCall, checkList, ROUTES, replay, versionOf } from "./oracle.ts";
 import { keepRunning, LINUX, SEED, seeded, size, startShared } from "./support.ts";
 
@@ -76,7 +76,7 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
   }
 
   const save = (slot, breakage) =>
-    model.save(slot, { usesHelper: random.oneIn(2), breakage }, random.oneIn(3));
+    model.save(slot, { usesHelper: random.oneIn(2), breakage }, random.pick(Object.keys(WAYS_TO_SAVE)));
   const reconfigure = (change) => (slot) => {
     Object.assign(slot, change(slot));
     model.configure();
@@ -157,6 +157,7 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
       const [name, slot] = [random.pick(deck), random.pick(model.slots)];
       taken.push(`${name} ${slot.name}`);
       await steps[name][1](slot);
+      if (random.oneIn(3)) await checkCall(model, clients[0], slot, "first");
       // Some changes land in the middle of the reload that the last one began.
       await (random.oneIn(3) ? settle() : delay(random.below(40)));
       load.check();

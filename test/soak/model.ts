@@ -1,4 +1,5 @@
 /** What a project's files are, and what a host may therefore answer. */
+import { linkSync } from "node:fs";
 import { plugin } from "../support/project.ts";
 import { saveByRename } from "./support.ts";
 
@@ -8,6 +9,16 @@ export const BREAKAGES = {
   import: 'import "./_missing.ts";',
   throw: 'throw new Error("at the top");',
   setup: "",
+};
+export const WAYS_TO_SAVE = {
+  "in place": (project, file, text) => project.write(file, text),
+  "by rename": saveByRename,
+  // A write through a link in another folder sends no event, so no watcher can be what keeps the promises.
+  unwatched(project, file, text) {
+    linkSync(project.path(file), project.path("link"));
+    project.write("link", text);
+    project.remove("link");
+  },
 };
 
 /**
@@ -38,12 +49,11 @@ export class Model {
     return ++this.#clock;
   }
 
-  save(slot, file, isByRename) {
+  save(slot, file, way) {
+    const exists = slot.file !== undefined;
     this.#supersede(slot);
     slot.file = { ...file, version: this.tick(), wasEnabled: slot.isEnabled };
-    const text = sourceOf(slot);
-    if (isByRename) saveByRename(this.#project, pathOf(slot), text);
-    else this.#project.write(pathOf(slot), text);
+    WAYS_TO_SAVE[exists ? way : "in place"](this.#project, pathOf(slot), sourceOf(slot));
     this.record();
   }
 
