@@ -42,7 +42,7 @@ export class Inputs {
   read(path: string): Uint8Array | undefined {
     const { bytes, stamp } = readStamped(path);
     // The first reading stands: if a second one differs, the file has changed under whoever read it.
-    if (!(path in this.stamps) || this.stamps[path] === true) this.stamps[path] = stamp;
+    if (this.#isUnread(path)) this.stamps[path] = stamp;
     if (bytes instanceof Error) throw unreadable(path, messageOf(bytes), "Check the file's permissions.");
     this.#bytesRead += bytes?.length ?? 0;
     return bytes;
@@ -57,9 +57,12 @@ export class Inputs {
     }
   }
 
-  /** How many bytes will have been read once `path` has. */
+  /** How many bytes will have been read once `path` has. A file that proves too large is still an input. */
   sizeWith(path: string): number {
-    return this.#bytesRead + (statFile(path)?.size ?? 0);
+    const stats = statFile(path);
+    if (stats && this.#isUnread(path))
+      this.stamps[path] = { times: timesOf(stats), digest: "", isRacy: false };
+    return this.#bytesRead + (stats?.size ?? 0);
   }
 
   /** The folders of the files that were found. */
@@ -86,6 +89,11 @@ export class Inputs {
     return this.changed();
   }
 
+  #isUnread(path: string): boolean {
+    const stamp = this.stamps[path];
+    return stamp === undefined || stamp === true || stamp?.digest === "";
+  }
+
   #differs(path: string, stats: Stats | undefined): boolean {
     const stamp = this.stamps[path];
     if (!stamp || !stats) return Boolean(stamp) !== Boolean(stats);
@@ -93,7 +101,7 @@ export class Inputs {
     // Unread, since it may have grown past any limit.
     if (stats.size !== stamp.times[0]) return true;
     if (!stamp.isRacy && timesOf(stats).every((time, index) => time === stamp.times[index])) return false;
-    const current = readStamped(path).stamp;
+    const current = this.#isUnread(path) ? null : readStamped(path).stamp;
     if (current?.digest !== stamp.digest) return true;
     this.stamps[path] = current;
     return false;

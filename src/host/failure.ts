@@ -19,9 +19,8 @@ export function recordFailure(fault: Fault, previous: Failure | undefined, hasLa
 
 function retryDelay({ code }: Fault, count: number, hasLastGood: boolean): number {
   const backOff = Math.min(MAX_RETRY_DELAY_MS, 1000 * 2 ** count);
-  // No plugin code ran, so trying is cheap. A package or Deno itself may have been installed since, or a
-  // file that was too large to read may have shrunk.
-  if (code === "BUILD_FAILED" || code === "RUNTIME_MISSING" || code === "LIMIT_EXCEEDED") return 0;
+  // No plugin code ran, so trying is cheap. A package or Deno itself may have been installed since.
+  if (code === "BUILD_FAILED" || code === "RUNTIME_MISSING") return 0;
   // Another try would stop the last good version again.
   if (code === "SETUP_FAILED") return hasLastGood ? Number.POSITIVE_INFINITY : backOff;
   // The network may be back. Each try starts a process, which a run of calls should not have to wait for.

@@ -89,3 +89,12 @@ test("a plugin that answers each event with refreshes does not multiply the even
   await eventually(async () => (await bay.json("heard")) > 50);
   assert.ok((await bay.json("heard")) < 100);
 });
+
+test("a setup that passes a limit is not tried again at each call", async (t) => {
+  const bay = await start(t, { "plugins/a.ts": answering("a", 1) });
+  const setup = 'async setup(ctx) { ctx.log.info("trying"); await ctx.state.set("k", "x".repeat(2 ** 26)); }';
+  bay.write("plugins/a.ts", plugin(`export default definePlugin({ ${setup} });`));
+  for (let call = 0; call < 3; call++) assert.match(await bay.ok("a"), /^1\n.*stale.*\nLIMIT_EXCEEDED/);
+  const { logs } = await bay.json("toolbay_status", { plugin: "a" });
+  assert.equal(logs.filter((line) => line.endsWith("trying")).length, 1);
+});
