@@ -24,6 +24,9 @@ const { metafile } = await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   format: "esm",
   platform: "node",
   target: "node20.19",

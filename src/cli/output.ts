@@ -27,7 +27,7 @@ export function logToStderr(host: Host, isWanted: (entry: LogEntry) => boolean =
     // A client that never reads stderr must not make the host grow.
     if (lines.length > 0 && process.stderr.writableLength < MAX_UNREAD_BYTES) printError(lines.join("\n"));
   };
-  write(host.status().logs);
+  write(host.recentLog());
   host.events.on("log", (entry) => write([entry]));
 }
 

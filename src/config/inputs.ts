@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -21,7 +21,7 @@ export type Glance = Map<string, Stats | undefined>;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 export function digest(data: string | Uint8Array): string {
-  return createHash("sha1").update(data).digest("hex");
+  return hash("sha1", data);
 }
 
 /** Reads files and remembers what it saw, the missing ones too, so that it can tell when any has changed. */
@@ -68,6 +68,11 @@ export class Inputs {
   /** The folders of the files that were found. */
   folders(): Set<string> {
     return new Set(Object.keys(this.stamps).flatMap((path) => (this.stamps[path] ? [dirname(path)] : [])));
+  }
+
+  /** Whether some file was read too soon after its save for its times to be trusted. */
+  isRacy(): boolean {
+    return Object.values(this.stamps).some((stamp) => typeof stamp === "object" && stamp?.isRacy);
   }
 
   hasEmptyFile(): boolean {

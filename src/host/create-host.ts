@@ -47,12 +47,18 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
   const router: Router = new Router(services, plugins);
   const announcer: Announcer = new Announcer(basics, () => plugins.busy.size);
 
-  config.onChange = () => {
+  const applyConfig = (): void => {
     if (config.fault) log.write(HOST_SOURCE, "error", formatFault(config.fault));
     const isEnabled = offerFilter(config.current);
     registry.setFilter(isEnabled);
     editor.configure(isEnabled);
     plugins.configure();
+  };
+  await config.refresh();
+  applyConfig();
+  config.onChange = () => {
+    applyConfig();
+    plugins.scan();
     events.emit("statusChanged");
   };
 
@@ -107,6 +113,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
     ...documentMethods(router, services),
     settle: async () => void (await Promise.all([plugins.settle(), editor.attach()])),
     status,
+    recentLog: () => log.recent(),
     editorTools: () => editor.tools(),
     close: () => (closing ??= close()),
   };

@@ -33,12 +33,11 @@ export class PluginSet implements Neighbours {
     return [...this.#plugins.values()];
   }
 
-  /** Applies a new config. */
+  /** Takes in a new config. A scan then acts on it. */
   configure(): void {
     const { projectRoot, config } = this.#workshop.services;
     this.dirs = this.#files ? [] : pluginDirs(projectRoot, config.current);
     for (const plugin of this.#plugins.values()) plugin.configure(this.#sourceOf(plugin.id));
-    this.scan();
   }
 
   /** Starts whatever reloads are due, and gives the plugins that are not yet up to date. */

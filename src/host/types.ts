@@ -131,6 +131,8 @@ export interface Host {
   settle(): Promise<void>;
   /** The state as it stands. Await `settle` first to have it take in the latest saves. */
   status(): HostStatus;
+  /** The `logs` of `status`, without the cost of the rest. */
+  recentLog(): LogEntry[];
   /** All of the editor's enabled tools, listed or not, with their own schemas. */
   editorTools(): EditorTool[];
   /** Ends running calls, runs cleanups and ends every process, within 2 s. */

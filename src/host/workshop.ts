@@ -13,6 +13,9 @@ import { HOST_CLOSED, type Services } from "./services.ts";
 import type { HostOptions } from "./types.ts";
 import { Version } from "./version.ts";
 
+/** What is not cached by then is built again at the next start. */
+const LAST_WRITES_MS = 250;
+
 /** Where a plugin is to be found and how it is to run, as the config has it. */
 export interface Source {
   id: string;
@@ -76,7 +79,7 @@ export class Workshop {
 
   recall(source: Source): Known | undefined {
     const found = this.#cache.read(source.id, this.#cacheKey(source));
-    if (!found || found.inputs.changed()) return undefined;
+    if (!found) return undefined;
     const { entry, bundle, definitions } = found.value;
     return { version: this.#toVersion(source, entry, bundle), definitions, inputs: found.inputs };
   }
@@ -107,7 +110,7 @@ export class Workshop {
 
   async close(): Promise<void> {
     const closing = this.pool.close(HOST_CLOSED);
-    this.#cache.flush(Number.POSITIVE_INFINITY);
+    this.#cache.flush(LAST_WRITES_MS);
     await closing;
   }
 

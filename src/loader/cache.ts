@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { digest, Inputs, type Stamps } from "../config/inputs.ts";
+import { join, sep } from "node:path";
+import { setImmediate } from "node:timers";
+import { digest, type Glance, Inputs, type Stamps } from "../config/inputs.ts";
 import { statePath, writeStateFile } from "../config/state-dir.ts";
 
 const WRITE_DELAY_MS = 250;
 /** Writing is synchronous, so calls get a turn between slices. */
-const WRITES_PER_SLICE = 16;
+const SLICE_MS = 2;
 
 interface Stored<Value> {
   key: string;
@@ -18,52 +20,63 @@ interface Stored<Value> {
  */
 export class BuildCache<Value> {
   readonly #projectRoot: string;
+  readonly #dir: string;
   readonly #pending = new Map<string, Stored<Value>>();
+  /** A start reads every entry in one turn, and they share most of their inputs. */
+  readonly #glance: Glance = new Map();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(projectRoot: string) {
     this.#projectRoot = projectRoot;
+    this.#dir = statePath(projectRoot, "cache");
   }
 
-  /** `key` stands for everything besides files that the value depends on. The caller checks the files. */
+  /** `key` stands for everything besides files that the value depends on. */
   read(id: string, key: string): { value: Value; inputs: Inputs } | undefined {
-    return orMiss(() => {
-      const text = readFileSync(statePath(this.#projectRoot, "cache", id), "utf8");
+    const stored = orMiss((): Stored<Value> | undefined => {
+      const text = readFileSync(`${this.#dir}${sep}${id}`, "utf8");
       const json = text.slice(text.indexOf("\n") + 1);
-      if (!text.startsWith(digest(json))) return undefined;
-      const stored: Stored<Value> = JSON.parse(json);
-      return stored.key === key ? { value: stored.value, inputs: new Inputs(stored.stamps) } : undefined;
+      return text.startsWith(digest(json)) ? JSON.parse(json) : undefined;
     });
+    if (stored?.key !== key) return undefined;
+    const inputs = new Inputs(stored.stamps);
+    const wasRacy = inputs.isRacy();
+    if (this.#glance.size === 0) setImmediate(() => this.#glance.clear());
+    if (inputs.changed(this.#glance)) return undefined;
+    // Now its times can be trusted, and later starts need not read it.
+    if (wasRacy && !inputs.isRacy()) this.write(id, key, inputs, stored.value);
+    return { value: stored.value, inputs };
   }
 
   /** Writes later, off the reload path. */
   write(id: string, key: string, inputs: Inputs, value: Value): void {
     this.#pending.set(id, { key, stamps: inputs.stamps, value });
-    this.#timer ??= setTimeout(() => this.flush(WRITES_PER_SLICE), WRITE_DELAY_MS).unref();
+    this.#timer ??= setTimeout(() => this.flush(SLICE_MS), WRITE_DELAY_MS).unref();
   }
 
   delete(id: string): void {
     this.#pending.delete(id);
-    orMiss(() => rmSync(statePath(this.#projectRoot, "cache", id), { force: true }));
+    orMiss(() => rmSync(join(this.#dir, id), { force: true }));
   }
 
   /** Drops what deleted plugins and killed hosts left behind. */
   prune(keep: (id: string) => boolean): void {
-    for (const name of orMiss(() => readdirSync(statePath(this.#projectRoot, "cache"))) ?? []) {
+    for (const name of orMiss(() => readdirSync(this.#dir)) ?? []) {
       if (!keep(name)) this.delete(name);
     }
   }
 
-  flush(most: number): void {
+  /** Writes what is pending, for at most `ms`. The rest follows. */
+  flush(ms: number): void {
     clearTimeout(this.#timer);
-    let left = most;
+    const end = performance.now() + ms;
     for (const [id, stored] of this.#pending) {
-      if (left-- === 0) break;
+      if (performance.now() > end) break;
       this.#pending.delete(id);
       const json = JSON.stringify(stored);
       orMiss(() => writeStateFile(this.#projectRoot, `cache/${id}`, `${digest(json)}\n${json}`));
     }
-    this.#timer = this.#pending.size > 0 ? setTimeout(() => this.flush(most), 1).unref() : undefined;
+    this.#timer = this.#pending.size > 0 ? setTimeout(() => this.flush(SLICE_MS), 1).unref() : undefined;
   }
 }
 

@@ -1,13 +1,17 @@
-import { type OutputUnit, Validator } from "@cfworker/json-schema";
+import type { OutputUnit, Validator } from "@cfworker/json-schema";
 import { isRecord, type JsonSchema } from "../api/schema.ts";
 import type { Checker, Issue } from "./shape.ts";
 
 /** Validates against a hand-written schema, then fills in its defaults. */
 export function jsonSchemaChecker(schema: JsonSchema): Checker {
   let validator: Validator | undefined;
-  return (value) => {
+  return async (value) => {
     // The validator annotates the schema that it is given, and the author's may be frozen or shared.
-    validator ??= new Validator(JSON.parse(JSON.stringify(schema)), "2020-12", false);
+    validator ??= new (await import("@cfworker/json-schema")).Validator(
+      JSON.parse(JSON.stringify(schema)),
+      "2020-12",
+      false,
+    );
     const { valid, errors } = validator.validate(value);
     return valid ? { value: withDefaults(schema, value) } : { issues: rootCauses(errors).map(toIssue) };
   };

@@ -53,7 +53,7 @@ export function planLaunch(site: Site, settings: PluginSettings, needs: Needs, i
   ];
   const env = denoEnvironment(settings);
   const { denoFiles = {} } = needs;
-  const key = JSON.stringify([command, args, env, digest(JSON.stringify(denoFiles))]);
+  const key = JSON.stringify([command, args, env, needs.denoFiles && digest(JSON.stringify(denoFiles))]);
   return { key, runtime, command, args, env, cwd: site.projectRoot, denoFiles };
 }
 
