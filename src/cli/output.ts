@@ -28,7 +28,11 @@ export function logToStderr(host: Host, isWanted: (entry: LogEntry) => boolean =
     if (lines.length > 0 && process.stderr.writableLength < MAX_UNREAD_BYTES) printError(lines.join("\n"));
   };
   write(host.recentLog());
-  host.events.on("log", (entry) => write([entry]));
+  // After the turn's answers, which a write to stderr would otherwise hold up.
+  const due: LogEntry[] = [];
+  const flush = (): void => write(due.splice(0));
+  host.events.on("log", (entry) => due.push(entry) === 1 && setTimeout(flush));
+  process.on("exit", flush);
 }
 
 const MAX_UNREAD_BYTES = 1024 * 1024;

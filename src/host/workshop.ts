@@ -42,6 +42,7 @@ export class Workshop {
   readonly #cache: BuildCache<{ entry: string; bundle: Bundle; definitions: Definitions }>;
   readonly #standardLaunch: Launch;
   readonly #reader: DefinitionReader;
+  #hasBuilt = false;
 
   constructor(services: Services, program: Program, options: HostOptions) {
     this.services = services;
@@ -53,6 +54,9 @@ export class Workshop {
   }
 
   async build(source: Source, entry: string, inputs: Inputs): Promise<Version> {
+    // So that a first start waits for a process and for the bundler side by side.
+    if (!this.#hasBuilt) this.pool.startSpare(this.#standardLaunch);
+    this.#hasBuilt = true;
     // A start from the cache needs no bundler.
     const { bundlePlugin } = await import("../loader/bundle.ts");
     const { projectRoot } = this.services;

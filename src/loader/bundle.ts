@@ -6,8 +6,9 @@ import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { runEsbuild } from "./esbuild-service.ts";
+import { type BuildOptions, runEsbuild } from "./esbuild-service.ts";
 import { ImportResolver } from "./resolve.ts";
+import { buildSingleFile } from "./single-file.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
@@ -51,8 +52,7 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   // Through the link too, so that pointing it elsewhere counts as a change.
   if (entry !== request.entry) inputs.read(request.entry);
 
-  const result = await runEsbuild({
-    entryPoints: ["toolbay:entry"],
+  const options: BuildOptions = {
     absWorkingDir: projectRoot,
     outfile: join(projectRoot, "bundle.js"),
     write: false,
@@ -71,13 +71,16 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     sourcesContent: false,
     logLevel: "silent",
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
-    plugins: [resolver.plugin, sources.plugin],
-  }).catch((error: { errors?: Message[] }) => {
-    throw (
-      buildFailure(projectRoot, error.errors?.[0]) ??
-      new ToolbayError({ code: "BUILD_FAILED", message: messageOf(error) })
-    );
-  });
+  };
+  const result =
+    (await buildSingleFile(options, entry, sources.entry, request.provided)) ??
+    (await runEsbuild({
+      ...options,
+      entryPoints: ["toolbay:entry"],
+      plugins: [resolver.plugin, sources.plugin],
+    }).catch((error) => {
+      throw buildFailure(projectRoot, error);
+    }));
 
   const remoteImports = [...resolver.remoteImports].sort();
   // When Deno fetches packages itself, it cannot follow the imports of a module in `node_modules`.
@@ -124,8 +127,9 @@ function locate(projectRoot: string, { location }: Message): SourceLocation | un
   return { file: displayPath(projectRoot, location.file), line: location.line, column: before.length + 1 };
 }
 
-function buildFailure(projectRoot: string, error: Message | undefined): ToolbayError | undefined {
-  if (!error) return undefined;
+function buildFailure(projectRoot: string, thrown: { errors?: Message[] }): ToolbayError {
+  const [error] = thrown.errors ?? [];
+  if (!error) return new ToolbayError({ code: "BUILD_FAILED", message: messageOf(thrown) });
   const location = locate(projectRoot, error);
   if (error.detail instanceof ToolbayError) return new ToolbayError({ location, ...error.detail.fault });
   return new ToolbayError({

@@ -2,7 +2,8 @@ import * as esbuild from "esbuild";
 import pLimit from "p-limit";
 import { messageOf } from "../api/fault.ts";
 
-type Options = esbuild.BuildOptions & { write: false };
+export type BuildOptions = esbuild.BuildOptions & { write: false };
+export type BuildResult = esbuild.BuildResult<BuildOptions>;
 
 // Enough to keep the service busy. More would only hold memory during a first start.
 const limit = pLimit(8);
@@ -10,7 +11,7 @@ const limit = pLimit(8);
 let restart: Promise<void> = Promise.resolve();
 
 /** `esbuild.build`, surviving the death of esbuild's service process. */
-export function runEsbuild(options: Options): Promise<esbuild.BuildResult<Options>> {
+export function runEsbuild(options: BuildOptions): Promise<BuildResult> {
   return limit(async () => {
     const seen = restart;
     try {

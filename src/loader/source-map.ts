@@ -36,5 +36,6 @@ export function originalLocation(
 export function withInlineMap(projectRoot: string, bundle: Bundle): string {
   const map = { ...JSON.parse(bundle.sourceMap), sources: traceMap(projectRoot, bundle).resolvedSources };
   const encoded = Buffer.from(JSON.stringify(map)).toString("base64");
-  return `${bundle.code}\n//# sourceMappingURL=data:application/json;base64,${encoded}`;
+  // Not one template: minified, that starts a line of our own bundle with the comment, and Deno cuts it off.
+  return [bundle.code, `//# sourceMappingURL=data:application/json;base64,${encoded}`].join("\n");
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, extname, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Loader, OnLoadArgs, OnLoadResult, Plugin } from "esbuild";
+import type { Loader, Plugin } from "esbuild";
 import { ToolbayError } from "../api/fault.ts";
 import { denial } from "../config/grants.ts";
 import { displayPath, isInside, resolvePath } from "../config/paths.ts";
@@ -29,6 +29,8 @@ const SCRIPTS: Record<string, Loader> = {
 };
 const DATA: Record<string, Loader> = { ".json": "json", ".cs": "text", ".txt": "text", ".md": "text" };
 
+export type Source = { contents: string | Uint8Array | undefined; loader: Loader };
+
 /** Hands esbuild each source file, so that what is recorded as an input is exactly what was built. */
 export class SourceReader {
   readonly plugin: Plugin = {
@@ -36,17 +38,24 @@ export class SourceReader {
     setup: (build) =>
       build.onLoad(
         { filter: /./, namespace: "file" },
-        returningErrors((file) => this.#load(file)),
+        returningErrors((file) =>
+          file.path === this.#request.entry && !file.with.type
+            ? this.entry
+            : this.#load(file.path, file.with.type),
+        ),
       ),
   };
+
+  readonly entry: Source;
 
   readonly #request: BuildRequest;
 
   constructor(request: BuildRequest) {
     this.#request = request;
+    this.entry = this.#load(request.entry);
   }
 
-  #load({ path, with: { type } }: OnLoadArgs): OnLoadResult {
+  #load(path: string, type?: string): Source {
     const { inputs } = this.#request;
     this.#requireReadable(path);
     if (inputs.sizeWith(path) > MAX_SOURCE_BYTES) {

@@ -40,6 +40,12 @@ export class ProcessPool {
     return spare.fault ? await this.take(launch) : await ready(spare);
   }
 
+  /** Starts a spare now, for a load that is sure to come. */
+  startSpare(launch: Launch): void {
+    const { spares } = this.#shelve(launch, 0);
+    if (spares.length === 0) spares.push(this.#start(launch));
+  }
+
   /** Keeps one spare for as long as the host runs. */
   keepSpare(launch: Launch): void {
     this.#shelve(launch, 1).standing = 1;

@@ -1,0 +1,39 @@
+import { pathToFileURL } from "node:url";
+import { type BuildOptions, type BuildResult, runEsbuild } from "./esbuild-service.ts";
+import type { Source } from "./sources.ts";
+
+const LIKELY_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"']*)/g;
+
+/**
+ * Builds a plugin that imports only what toolbay and the runtime provide, as most do. That takes one message
+ * to esbuild, where resolving and loading by callback take four. Undefined in every other case, errors too,
+ * so that the full build stays the only one that reports anything.
+ */
+export async function buildSingleFile(
+  options: BuildOptions,
+  path: string,
+  { contents = "", loader }: Source,
+  provided: Record<string, string>,
+): Promise<BuildResult | undefined> {
+  const alias = Object.fromEntries(
+    Object.entries(provided).map(([name, file]) => [name, pathToFileURL(file).href]),
+  );
+  const isBuiltIn = (specifier: string): boolean => specifier.startsWith("node:");
+  // Only a guess, which saves a wasted build. What esbuild found is checked below.
+  for (const [, specifier = ""] of `${contents}`.matchAll(LIKELY_IMPORT)) {
+    if (!Object.hasOwn(alias, specifier) && !isBuiltIn(specifier)) return undefined;
+  }
+
+  const stdin = { contents, loader, sourcefile: pathToFileURL(path).href };
+  // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
+  const define = /Deno|\$meta/.test(`${contents}`) ? options.define : undefined;
+  const single = { ...options, stdin, alias, define, external: ["file:*"], metafile: true };
+  const result = await runEsbuild(single).catch(() => {});
+  if (!result?.metafile || result.warnings.length > 0) return undefined;
+  const isClosed = Object.values(result.metafile.outputs)
+    .flatMap((output) => output.imports)
+    .every(
+      ({ path, kind }) => isBuiltIn(path) || (kind !== "require-call" && Object.values(alias).includes(path)),
+    );
+  return isClosed ? result : undefined;
+}
