@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
@@ -12,6 +13,24 @@ const withoutAjv: Plugin = {
     );
     bundler.onLoad({ filter: /./, namespace: "without-ajv" }, () => ({
       contents: "export class AjvJsonSchemaValidator {}",
+    }));
+  },
+};
+
+/**
+ * esbuild makes a chunk for each set of lazy entries that share code, which cuts the host into some twenty
+ * files that each take time to load. When every lazy entry imports the host, it stays one.
+ */
+const hostInOneChunk: Plugin = {
+  name: "host-in-one-chunk",
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ kind, path, importer, resolveDir }) => {
+      if (kind !== "dynamic-import" || importer.includes("node_modules")) return undefined;
+      return { path: path.startsWith(".") ? resolve(resolveDir, path) : path, namespace: "lazy" };
+    });
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `import "./src/host/index.ts"; export * from ${JSON.stringify(path)};`,
+      resolveDir: ".",
     }));
   },
 };
@@ -33,7 +52,7 @@ const { metafile } = await build({
   // jsonc-parser's `main` is a UMD file that cannot be bundled.
   mainFields: ["module", "main"],
   external: ["esbuild"],
-  plugins: [withoutAjv],
+  plugins: [withoutAjv, hostInOneChunk],
   banner: {
     js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
   },
