@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, ToolbayError } from "../api/fault.ts";
 
@@ -13,7 +12,7 @@ const RACY_MS = 2000;
 /** `null`: there was no file. `true`: there was one, and only that mattered. */
 type Stamp = null | true | { times: number[]; digest: string; isRacy: boolean };
 
-export type Stamps = Record<string, Stamp>;
+export type Stamps = [path: string, stamp: Stamp][];
 
 /** What one pass over many plugins has seen, so that it looks at each shared file once. */
 export type Glance = Map<string, Stats | undefined>;
@@ -24,25 +23,45 @@ export function digest(data: string | Uint8Array): string {
   return hash("sha1", data);
 }
 
+/** Whether some file was read too soon after its save for its times to be trusted. */
+export function isRacy(stamps: Stamps): boolean {
+  return stamps.some(([, stamp]) => typeof stamp === "object" && stamp?.isRacy);
+}
+
 /** Reads files and remembers what it saw, the missing ones too, so that it can tell when any has changed. */
 export class Inputs {
-  readonly stamps: Stamps;
+  readonly #stamps = new Map<string, Stamp>();
   #bytesRead = 0;
 
-  constructor(stamps: Stamps = {}) {
-    this.stamps = stamps;
+  stamps(): Stamps {
+    return [...this.#stamps];
+  }
+
+  /** Takes over what was seen at another time. */
+  restore(stamps: Stamps): this {
+    for (const [path, stamp] of stamps) this.#stamps.set(path, stamp);
+    return this;
+  }
+
+  has(path: string): boolean {
+    return this.#stamps.has(path);
+  }
+
+  /** The files that were there. */
+  found(): string[] {
+    return this.stamps().flatMap(([path, stamp]) => (stamp ? [path] : []));
   }
 
   isFile(path: string): boolean {
     const found = statFile(path) !== undefined;
-    if (!(path in this.stamps)) this.stamps[path] = found || null;
+    if (!this.has(path)) this.#stamps.set(path, found || null);
     return found;
   }
 
   read(path: string): Uint8Array | undefined {
     const { bytes, stamp } = readStamped(path);
     // The first reading stands: if a second one differs, the file has changed under whoever read it.
-    if (this.#isUnread(path)) this.stamps[path] = stamp;
+    if (this.#isUnread(path)) this.#stamps.set(path, stamp);
     if (bytes instanceof Error) throw unreadable(path, messageOf(bytes), "Check the file's permissions.");
     this.#bytesRead += bytes?.length ?? 0;
     return bytes;
@@ -61,26 +80,16 @@ export class Inputs {
   sizeWith(path: string): number {
     const stats = statFile(path);
     if (stats && this.#isUnread(path))
-      this.stamps[path] = { times: timesOf(stats), digest: "", isRacy: false };
+      this.#stamps.set(path, { times: timesOf(stats), digest: "", isRacy: false });
     return this.#bytesRead + (stats?.size ?? 0);
   }
 
-  /** The folders of the files that were found. */
-  folders(): Set<string> {
-    return new Set(Object.keys(this.stamps).flatMap((path) => (this.stamps[path] ? [dirname(path)] : [])));
-  }
-
-  /** Whether some file was read too soon after its save for its times to be trusted. */
-  isRacy(): boolean {
-    return Object.values(this.stamps).some((stamp) => typeof stamp === "object" && stamp?.isRacy);
-  }
-
   hasEmptyFile(): boolean {
-    return Object.values(this.stamps).some((stamp) => typeof stamp === "object" && stamp?.times[0] === 0);
+    return this.stamps().some(([, stamp]) => typeof stamp === "object" && stamp?.times[0] === 0);
   }
 
   changed(glance?: Glance): boolean {
-    for (const path in this.stamps) {
+    for (const path of this.#stamps.keys()) {
       if (glance && !glance.has(path)) glance.set(path, statFile(path));
       if (this.#differs(path, glance ? glance.get(path) : statFile(path))) return true;
     }
@@ -95,12 +104,12 @@ export class Inputs {
   }
 
   #isUnread(path: string): boolean {
-    const stamp = this.stamps[path];
+    const stamp = this.#stamps.get(path);
     return stamp === undefined || stamp === true || stamp?.digest === "";
   }
 
   #differs(path: string, stats: Stats | undefined): boolean {
-    const stamp = this.stamps[path];
+    const stamp = this.#stamps.get(path);
     if (!stamp || !stats) return Boolean(stamp) !== Boolean(stats);
     if (stamp === true) return false;
     // Unread, since it may have grown past any limit.
@@ -108,7 +117,7 @@ export class Inputs {
     if (!stamp.isRacy && timesOf(stats).every((time, index) => time === stamp.times[index])) return false;
     const current = this.#isUnread(path) ? null : readStamped(path).stamp;
     if (current?.digest !== stamp.digest) return true;
-    this.stamps[path] = current;
+    this.#stamps.set(path, current);
     return false;
   }
 }
@@ -133,8 +142,8 @@ function readStamped(path: string): { bytes?: Uint8Array | Error; stamp: Exclude
   const times = timesOf(stats);
   try {
     const bytes = readFileSync(path);
-    const isRacy = now - Math.max(stats.mtimeMs, stats.ctimeMs) < RACY_MS;
-    return { bytes, stamp: { times, digest: digest(bytes), isRacy } };
+    const age = now - Math.max(stats.mtimeMs, stats.ctimeMs);
+    return { bytes, stamp: { times, digest: digest(bytes), isRacy: age < RACY_MS } };
   } catch (error) {
     return { bytes: error as Error, stamp: { times, digest: "unreadable", isRacy: true } };
   }

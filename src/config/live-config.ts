@@ -39,9 +39,7 @@ export class LiveConfig {
     } catch (error) {
       fault = withDisplayPath(this.#projectRoot, toFault(error, "CONFIG_INVALID"));
     }
-    const lostFile = Object.keys(inputs.stamps).some(
-      (path) => !inputs.stamps[path] && this.#inputs?.stamps[path],
-    );
+    const lostFile = this.#inputs?.found().some((path) => !inputs.found().includes(path));
     if ((fault || lostFile) && (await inputs.changesWithin(SAVE_GRACE_MS))) return this.#reload();
     this.#inputs = inputs;
     this.current = config;

@@ -47,7 +47,7 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
   try {
     const known = context.mayRecall ? workshop.recall(source) : undefined;
     if (known) {
-      Object.assign(inputs.stamps, known.inputs.stamps);
+      inputs.restore(known.inputs.stamps());
       const { version, definitions } = known;
       if (definitions.hasSetup || version.parts.isInspected)
         return attempt(await load(version, inputs, true, context));

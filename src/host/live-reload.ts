@@ -25,7 +25,7 @@ export function watchProject(
   const watcher = new FolderWatcher({
     onPath(path, isFolder) {
       if (dirname(path) === configDir) void config.refresh();
-      const dependants = plugins.all().filter(({ inputs }) => inputs && path in inputs.stamps);
+      const dependants = plugins.all().filter(({ inputs }) => inputs?.has(path));
       for (const plugin of dependants) void plugin.refresh();
       if (dependants.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
     },
@@ -38,7 +38,7 @@ export function watchProject(
     watcher.watch(plugins, [configDir, ...plugins.dirs, ...plugins.discovery.folders]);
   const followInputs = (plugin: Plugin): void => {
     const isOwn = (folder: string): boolean => !folder.includes(`${sep}node_modules${sep}`);
-    watcher.watch(plugin, [...(plugin.inputs?.folders() ?? [])].filter(isOwn));
+    watcher.watch(plugin, (plugin.inputs?.found() ?? []).map((path) => dirname(path)).filter(isOwn));
   };
   plugins.events.on("scanned", followFolders).on("reloaded", followInputs);
   followFolders();

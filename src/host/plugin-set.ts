@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Glance } from "../config/inputs.ts";
+import { digest, type Glance } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
-import { isEnabled, pluginDirs, pluginSettings } from "../config/plugin-settings.ts";
+import { isEnabled, pluginDirs, pluginEntry, pluginSettings } from "../config/plugin-settings.ts";
 import { didYouMean } from "../config/suggest.ts";
 import { type Discovery, discover, idOfFile } from "../loader/discover.ts";
 import { compare } from "../registry/registry.ts";
@@ -22,6 +22,8 @@ export class PluginSet implements Neighbours {
   readonly #plugins = new Map<string, Plugin>();
   readonly #workshop: Workshop;
   readonly #files: string[] | undefined;
+  /** That of a plugin which the config does not name. Most share it, and it is worked out once. */
+  #usualSource: Source | undefined;
   #isClosed = false;
 
   constructor(workshop: Workshop, files: string[] | undefined) {
@@ -36,6 +38,7 @@ export class PluginSet implements Neighbours {
   /** Takes in a new config. A scan then acts on it. */
   configure(): void {
     const { projectRoot, config } = this.#workshop.services;
+    this.#usualSource = undefined;
     this.dirs = this.#files ? [] : pluginDirs(projectRoot, config.current);
     for (const plugin of this.#plugins.values()) plugin.configure(this.#sourceOf(plugin.id));
   }
@@ -126,10 +129,17 @@ export class PluginSet implements Neighbours {
   #sourceOf(id: string): Source {
     const { projectRoot, config } = this.#workshop.services;
     const file = this.#files?.find((path) => idOfFile(path) === id);
+    const isUsual = file === undefined && Object.keys(pluginEntry(config.current, id)).length === 0;
+    if (isUsual && this.#usualSource) return { ...this.#usualSource, id };
     const place = file === undefined ? { dirs: this.dirs } : { file };
-    const source = { id, isEnabled: isEnabled(config.current, id), place };
-    const settings = pluginSettings(projectRoot, config.current, id);
-    return { ...source, settings, key: JSON.stringify([source, settings, config.current.denoPath]) };
+    const terms = {
+      isEnabled: isEnabled(config.current, id),
+      place,
+      settings: pluginSettings(projectRoot, config.current, id),
+    };
+    const source = { ...terms, id, key: digest(JSON.stringify([terms, config.current.denoPath])) };
+    if (isUsual) this.#usualSource = source;
+    return source;
   }
 
   #statusOf(plugin: Plugin): PluginStatus {

@@ -170,7 +170,7 @@ export class Plugin implements Owner {
   async #reload(): Promise<void> {
     const began = performance.now();
     await this.#workshop.services.config.refresh();
-    this.#controller = new AbortController();
+    if (this.#controller.signal.aborted) this.#controller = new AbortController();
     this.#attempted = new Inputs();
     this.#patience.renewIf(() => true);
     const attempt = await attemptLoad(this.#source, {

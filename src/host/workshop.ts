@@ -23,7 +23,7 @@ export interface Source {
   /** Plugin folders to look in, or else the one file that it is. */
   place: { dirs: string[] } | { file: string };
   settings: PluginSettings;
-  /** Changes with any of the above. */
+  /** Changes with any of the above but the id. */
   key: string;
 }
 
@@ -40,6 +40,8 @@ export class Workshop {
   readonly #program: Program;
   readonly #options: HostOptions;
   readonly #cache: BuildCache<{ entry: string; bundle: Bundle; definitions: Definitions }>;
+  /** What a cached build depends on, besides its plugin's files and settings. */
+  readonly #hostKey: string;
   readonly #standardLaunch: Launch;
   readonly #reader: DefinitionReader;
   #hasBuilt = false;
@@ -49,6 +51,7 @@ export class Workshop {
     this.#program = program;
     this.#options = options;
     this.#cache = new BuildCache(services.projectRoot);
+    this.#hostKey = digest([program.id, HOST_RUNTIME, services.projectRoot].join("\n"));
     this.#standardLaunch = standardLaunch(this.#site());
     this.#reader = new DefinitionReader(this.pool, this.#standardLaunch);
   }
@@ -124,7 +127,7 @@ export class Workshop {
   }
 
   #cacheKey(source: Source): string {
-    return digest([this.#program.id, HOST_RUNTIME, this.services.projectRoot, source.key].join("\n"));
+    return `${this.#hostKey} ${source.key}`;
   }
 
   #toVersion({ id, settings }: Source, entry: string, bundle: Bundle): Version {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, sep } from "node:path";
 import { setImmediate } from "node:timers";
-import { digest, type Glance, Inputs, type Stamps } from "../config/inputs.ts";
+import { digest, type Glance, Inputs, isRacy, type Stamps } from "../config/inputs.ts";
 import { statePath, writeStateFile } from "../config/state-dir.ts";
 
 const WRITE_DELAY_MS = 250;
@@ -39,18 +39,17 @@ export class BuildCache<Value> {
       return text.startsWith(digest(json)) ? JSON.parse(json) : undefined;
     });
     if (stored?.key !== key) return undefined;
-    const inputs = new Inputs(stored.stamps);
-    const wasRacy = inputs.isRacy();
+    const inputs = new Inputs().restore(stored.stamps);
     if (this.#glance.size === 0) setImmediate(() => this.#glance.clear());
     if (inputs.changed(this.#glance)) return undefined;
     // Now its times can be trusted, and later starts need not read it.
-    if (wasRacy && !inputs.isRacy()) this.write(id, key, inputs, stored.value);
+    if (isRacy(stored.stamps) && !isRacy(inputs.stamps())) this.write(id, key, inputs, stored.value);
     return { value: stored.value, inputs };
   }
 
   /** Writes later, off the reload path. */
   write(id: string, key: string, inputs: Inputs, value: Value): void {
-    this.#pending.set(id, { key, stamps: inputs.stamps, value });
+    this.#pending.set(id, { key, stamps: inputs.stamps(), value });
     this.#timer ??= setTimeout(() => this.flush(SLICE_MS), WRITE_DELAY_MS).unref();
   }
 
