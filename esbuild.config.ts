@@ -1,6 +1,9 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
 
@@ -17,60 +20,86 @@ const withoutAjv: Plugin = {
   },
 };
 
-/**
- * esbuild makes a chunk for each set of lazy entries that share code, which cuts the host into some twenty
- * files that each take time to load. When every lazy entry imports the host, it stays one.
- */
-const hostInOneChunk: Plugin = {
-  name: "host-in-one-chunk",
-  setup(bundler) {
-    bundler.onResolve({ filter: /./ }, ({ kind, path, importer, resolveDir }) => {
-      if (kind !== "dynamic-import" || importer.includes("node_modules")) return undefined;
-      return { path: path.startsWith(".") ? resolve(resolveDir, path) : path, namespace: "lazy" };
-    });
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
-      contents: `import "./src/host/index.ts"; export * from ${JSON.stringify(path)};`,
-      resolveDir: ".",
-    }));
-  },
-};
-
-rmSync("dist", { recursive: true, force: true });
-
-// Bundled, and split so that each command loads only its own code: start-up is mostly module loading.
-const { metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", host: "src/host/index.ts", testing: "src/testing/index.ts" },
-  outdir: "dist",
+const shared = {
   bundle: true,
-  splitting: true,
-  // Names stay, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   // jsonc-parser's `main` is a UMD file that cannot be bundled.
   mainFields: ["module", "main"],
   external: ["esbuild"],
-  plugins: [withoutAjv, hostInOneChunk],
-  banner: {
-    js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
-  },
-  metafile: true,
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   logLevel: "warning",
-});
-await buildProgram("dist/runtime");
-await buildPage("dist/page");
+} satisfies BuildOptions;
 
-// The bundles hold other people's code, so their licences travel with them. Preact is in the page's.
-const bundled = Object.keys(metafile.inputs).flatMap(
-  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-);
-const notices = [...new Set([...bundled, "node_modules/preact"])].sort().map((dir) => {
-  const { name, license } = JSON.parse(readFileSync(`${dir}/package.json`, "utf8"));
-  const texts = readdirSync(dir)
-    .filter((file) => /^licen[cs]e/i.test(file))
-    .map((file) => readFileSync(`${dir}/${file}`, "utf8"));
-  return [`${name} (${license})`, ...texts].join("\n\n");
-});
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n----\n\n"));
+rmSync("dist", { recursive: true, force: true });
+
+const [cli] = await Promise.all([
+  // One script, since only a script's compiled form can be kept. What it imports lazily still runs lazily.
+  build({
+    ...shared,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/cli-bundle.cjs",
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "importMetaUrl" },
+    banner: { js: '"use strict";' },
+    plugins: [withoutAjv],
+    metafile: true,
+  }),
+  build({ ...shared, entryPoints: ["src/cli/launcher.ts"], outfile: "dist/cli.js", format: "esm" }),
+  build({
+    ...shared,
+    entryPoints: { host: "src/host/index.ts", testing: "src/testing/index.ts" },
+    outdir: "dist",
+    format: "esm",
+    splitting: true,
+    banner: {
+      js: 'import{createRequire as $require}from"node:module";const require=$require(import.meta.url);',
+    },
+  }),
+  buildProgram("dist/runtime"),
+  buildPage("dist/page"),
+]);
+writeLicences(cli.metafile);
+writeFileSync("dist/cli-bundle.cjs.v8", "");
+if (!process.versions.deno) recordStart();
+
+/** The bundles hold other people's code, so their licences travel with them. Preact is in the page's. */
+function writeLicences({ inputs }: Metafile): void {
+  const bundled = Object.keys(inputs).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const notices = [...new Set([...bundled, "node_modules/preact"])].sort().map((dir) => {
+    const { name, license } = JSON.parse(readFileSync(`${dir}/package.json`, "utf8"));
+    const files = readdirSync(dir).filter((file) => /^licen[cs]e/i.test(file));
+    return [`${name} (${license})`, ...files.map((file) => readFileSync(`${dir}/${file}`, "utf8"))].join(
+      "\n\n",
+    );
+  });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n----\n\n"));
+}
+
+/** Serves one plugin, first with no cache and then with one, and keeps what V8 compiled on the way. */
+function recordStart(): void {
+  const project = mkdtempSync(join(tmpdir(), "toolbay-build-"));
+  cpSync("plugins/greet.ts", join(project, "plugins/greet.ts"));
+  const clientInfo = { name: "build", version: "1" };
+  const input = [
+    { method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } },
+    { method: "tools/list" },
+    { method: "tools/call", params: { name: "greet" } },
+  ]
+    .map((request, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...request })}\n`)
+    .join("");
+  const env = { ...process.env, TOOLBAY_RECORD_START: "1", UNITY_MCP_STATUS_DIR: project };
+  for (let run = 0; run < 2; run++) {
+    execFileSync(process.execPath, ["dist/cli.js", "serve", "--project", project], {
+      input,
+      env,
+      stdio: "pipe",
+    });
+  }
+  rmSync(project, { recursive: true });
+}
