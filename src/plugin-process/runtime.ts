@@ -120,14 +120,14 @@ export class PluginRuntime {
 
 /** Imports by a URL that needs no writable disk and no read permission. */
 async function importCode(code: string): Promise<object> {
+  // The count keeps equal bundles apart.
+  const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
   if (process.versions.deno) {
     // Deno's cache keeps every URL that it has imported, and a data URL would hold the whole bundle.
     // A file in `node_modules`, as this one may be, cannot import a blob itself.
     const { default: load } = await import(IMPORTER);
-    return await load(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+    return await load(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
   }
-  // The count keeps equal bundles apart.
-  const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
   return await import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`);
 }
 
