@@ -33,6 +33,8 @@ export interface Bundle {
   remoteImports: string[];
   /** The `node_modules` folders that it imports from. */
   packageRoots: string[];
+  /** Modules that a spare process can import ahead of a save, and what tells their versions apart. */
+  preload?: { urls: string[]; version: string };
   /** The `deno.lock` and `.npmrc` that apply to its remote imports. */
   denoFiles?: ReturnType<DenoProject["readFiles"]>;
   /** The import map for the modules that it imports by URL, as JSON. */
@@ -95,13 +97,16 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   const importMap = hasUrls ? denoProject.importMap.forRemoteModules(remoteImports) : undefined;
   const warnings = result.warnings.map((warning) => describeWarning(projectRoot, warning));
   if (output.includes("__glob(")) warnings.push(COMPUTED_IMPORT);
+  const packages = [...resolver.packageManifests].sort().join();
   return {
     code,
     sourceMap,
-    hash: digest([code, ...[...resolver.packageManifests].sort()].join("\n")),
+    hash: digest(code + packages),
     usesDenoGlobal: output.includes(DENO_MARK),
     remoteImports,
     packageRoots: [...resolver.packageRoots].sort(),
+    preload:
+      resolver.preloads.size > 0 ? { urls: [...resolver.preloads].sort(), version: packages } : undefined,
     denoFiles,
     importMap,
     warnings,

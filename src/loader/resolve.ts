@@ -12,6 +12,8 @@ import { returningErrors } from "./esbuild-service.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
 const NODE_MODULES = `${sep}node_modules${sep}`;
+/** Slow to import, and known to do nothing else on import, which is not so of packages in general. */
+const PRELOADED = /^zod($|\/)/;
 /** Marks a question that we put to esbuild's own resolver. */
 const DELEGATED = Symbol("delegated");
 
@@ -21,6 +23,7 @@ export class ImportResolver {
   readonly packageRoots = new Set<string>();
   /** Digests of the packages' manifests: an upgrade changes the plugin, though not its bundle. */
   readonly packageManifests = new Set<string>();
+  readonly preloads = new Set<string>();
   readonly denoProject: DenoProject;
   hasModulePackages = false;
 
@@ -111,6 +114,7 @@ export class ImportResolver {
       path.endsWith(".mjs") || (path.endsWith(".js") && JSON.parse(manifests[0] ?? "{}").type === "module");
     if (isModule && this.#inlineModules) return { path };
     this.hasModulePackages ||= isModule;
+    if (isModule && PRELOADED.test(args.path)) this.preloads.add(pathToFileURL(path).href);
     this.packageManifests.add(digest(manifests.join()));
     this.packageRoots.add(path.slice(0, path.indexOf(NODE_MODULES) + NODE_MODULES.length - 1));
     return isModule || args.kind === "require-call" ? external(path, args) : { path, namespace: "commonjs" };

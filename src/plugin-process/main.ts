@@ -31,5 +31,7 @@ process.on("unhandledRejection", (reason) => {
 process.on("uncaughtException", (error) => host.notify("crashed", describeThrown(error, "PLUGIN_CRASHED")));
 process.on("disconnect", () => process.exit());
 
+// A package that fails here fails again when the plugin imports it, which is when it can be reported.
+await Promise.allSettled(process.argv.splice(2).map((url) => import(url)));
 await warmUp();
 process.on("message", (batch: string) => host.receive(batch));

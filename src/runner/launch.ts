@@ -15,6 +15,7 @@ export interface Needs {
   packageRoots: string[];
   denoFiles?: DenoFiles;
   importMap?: string;
+  preload?: { urls: string[]; version: string };
 }
 
 export interface Site {
@@ -32,6 +33,8 @@ export interface Launch {
   env: Record<string, string>;
   cwd: string;
   denoFiles: DenoFiles;
+  /** The same without its preloads. A process of that serves as well, only later. */
+  plain?: Launch;
 }
 
 /** The launch of a plugin that asks for nothing special. */
@@ -54,7 +57,10 @@ export function planLaunch(site: Site, settings: PluginSettings, needs: Needs, i
   const env = denoEnvironment(settings);
   const { denoFiles = {} } = needs;
   const key = JSON.stringify([command, args, env, needs.denoFiles && digest(JSON.stringify(denoFiles))]);
-  return { key, runtime, command, args, env, cwd: site.projectRoot, denoFiles };
+  const plain = { key, runtime, command, args, env, cwd: site.projectRoot, denoFiles };
+  const { preload } = needs;
+  if (!preload) return plain;
+  return { ...plain, plain, key: key + JSON.stringify(preload), args: [...args, ...preload.urls] };
 }
 
 /** For one process that is about to start. */
@@ -64,7 +70,12 @@ export function argumentsFor({ runtime, args, cwd, denoFiles }: Launch): string[
 
 /** The same launch, but Deno asks the servers again for what it has cached. */
 export function refetching(launch: Launch): Launch {
-  return { ...launch, key: `${launch.key} refetching`, args: launch.args.toSpliced(1, 0, "--reload") };
+  return {
+    ...launch,
+    plain: undefined,
+    key: `${launch.key} refetching`,
+    args: launch.args.toSpliced(1, 0, "--reload"),
+  };
 }
 
 /** The host's own environment, without the token that guards it. */

@@ -36,6 +36,7 @@ export class ProcessPool {
     const shelf = this.#shelves.get(launch.key);
     if (shelf) this.#refillSoon();
     const spare = shelf?.spares.shift();
+    if (!spare && launch.plain) return await this.take(launch.plain);
     if (!spare) return await this.#starting(() => ready(this.#start(launch)));
     return spare.fault ? await this.take(launch) : await ready(spare);
   }

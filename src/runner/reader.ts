@@ -26,7 +26,7 @@ export class DefinitionReader {
   }
 
   canRead(launch: Launch): boolean {
-    return launch.key === this.#launch.key;
+    return (launch.plain ?? launch).key === this.#launch.key;
   }
 
   /** Undefined if the process hung or died: this plugin may be the culprit, or one read before it. */

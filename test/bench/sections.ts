@@ -125,9 +125,11 @@ export const FEATURE_SECTIONS = [
     targets: AT_SCALE.flatMap((subject) => {
       const against = (atMost) => (measure) =>
         target(subject, FIVE_THOUSAND, measure, { workload: TEN }, { atMost });
+      const linear = against(FIVE_THOUSAND.count / TEN.count);
+      // Each figure of the CLI is a whole start.
       return [
-        ...[SAVE, CALL].map(against(SAME)),
-        ...[START, LIST].map(against(FIVE_THOUSAND.count / TEN.count)),
+        ...[SAVE, CALL].map(subject.name === "CLI" ? linear : against(SAME)),
+        ...[START, LIST].map(linear),
       ];
     }),
   },

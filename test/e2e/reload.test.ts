@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { connect, start } from "../support/toolbay.ts";
+import { eventually } from "../support/wait.ts";
 
 const counting = (name, imports = "", value = '""') =>
   plugin(`${imports}\nlet calls = 0;\n${tool(name, `() => ${value} + ":" + ++calls`)}`);
@@ -126,6 +127,35 @@ test("packages: CommonJS and modules, installed late and upgraded", async (t) =>
   assert.deepEqual(await bay.json("a"), ["/", 1, "/", "1.0.0"]);
   install("2.0.0");
   assert.deepEqual(await bay.json("a"), ["/", 1, "/", "2.0.0"]);
+});
+
+test("a spare that has Zod loaded ahead is not used once Zod has been upgraded", async (t) => {
+  const source = (n) => plugin(`import { z } from "zod";${tool("a", `() => z + " ${n}"`)}`);
+  const zod = (version) => ({
+    "node_modules/zod/package.json": { version, type: "module" },
+    "node_modules/zod/index.js": `import fs from "node:fs"; fs.appendFileSync("imports", "."); export const z = "${version}";`,
+  });
+  const bay = await start(t, { ...zod("4.0.0"), "plugins/a.ts": source(1) });
+  bay.write("plugins/a.ts", source(2));
+  assert.equal(await bay.ok("a"), "4.0.0 2");
+  // Two versions, and then two spares.
+  await eventually(() => bay.read("imports").length >= 4);
+  for (const [file, contents] of Object.entries(zod("4.1.0"))) bay.write(file, contents);
+  assert.equal(await bay.ok("a"), "4.1.0 2");
+});
+
+test("a plugin of one file is built like any other", async (t) => {
+  const fields = "class A { unset?: number }";
+  const bay = await start(t, {
+    "tsconfig.json": { compilerOptions: { useDefineForClassFields: false } },
+    "plugins/도구 #1%20.ts": plugin(
+      `${fields}\n${tool("keys", "() => Object.keys(new A())")}\n${tool("boom", "() => null.x")}`,
+    ),
+    "plugins/b.ts": plugin(`import /* hidden */ "./_h.ts";${tool("b", "() => globalThis.seen")}`),
+    "plugins/_h.ts": "globalThis.seen = true;",
+  });
+  assert.deepEqual([await bay.ok("keys"), await bay.ok("b")], ["[]", "true"]);
+  assert.match(await bay.fails("boom"), /plugins\/도구 #1%20.ts:4:/);
 });
 
 test("import.meta is each file's own, and text, JSON and CommonJS files import", async (t) => {
