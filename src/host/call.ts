@@ -3,7 +3,7 @@ import { DEFAULT_TIMEOUT_MS, type Permissions } from "../config/schema.ts";
 import type { EditorCall } from "../editor/editor.ts";
 import type { CallOptions } from "./types.ts";
 
-export const MAX_CALL_DEPTH = 16;
+const MAX_CALL_DEPTH = 16;
 
 /** The plugin that makes a call, when it does not come from a client. */
 export interface Caller {

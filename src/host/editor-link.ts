@@ -11,7 +11,7 @@ import { type Entry, HOST_CLOSED, type Owner, RANK, type Services } from "./serv
 import type { HostOptions } from "./types.ts";
 
 /** With more than this, the editor's tools would crowd out the plugins' in clients that cap their lists. */
-export const MAX_LISTED_EDITOR_TOOLS = 32;
+const MAX_LISTED_EDITOR_TOOLS = 32;
 
 type Surroundings = Pick<Services, "projectRoot" | "config" | "events" | "log" | "registry">;
 

@@ -4,7 +4,7 @@ import { MAX_LOG_LENGTH } from "../plugin-process/messages.ts";
 import type { LogEntry } from "./types.ts";
 
 export const HOST_SOURCE = "toolbay";
-export const MAX_LINES_PER_SECOND = 1000;
+const MAX_LINES_PER_SECOND = 1000;
 const KEPT_ENTRIES = 500;
 
 /** The recent log. It is bounded in length and, for each plugin, in rate. */

@@ -8,7 +8,7 @@ import { type ContentBlock, type ToolResult, textBlock, textOf } from "../api/co
 import { messageOf } from "../api/fault.ts";
 import { makeStateDir, statePath } from "../config/state-dir.ts";
 
-export const MAX_RESULT_BYTES = 8 * 1024 * 1024;
+const MAX_RESULT_BYTES = 8 * 1024 * 1024;
 const KEPT_FILES = 20;
 const PREVIEW_LENGTH = 4000;
 /** The most bytes that JSON takes for one character. */

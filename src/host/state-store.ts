@@ -1,6 +1,6 @@
 import { ToolbayError } from "../api/fault.ts";
 
-export const MAX_STATE_LENGTH = 64 * 1024 * 1024;
+const MAX_STATE_LENGTH = 64 * 1024 * 1024;
 /** About what a key costs besides its text, so that millions of tiny ones count too. */
 const ENTRY_LENGTH = 64;
 

@@ -4,7 +4,7 @@ import { messageOf } from "../api/fault.ts";
 import { Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 
-export const MAX_PLUGINS = 10_000;
+const MAX_PLUGINS = 10_000;
 
 const EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
 const NOT_A_PLUGIN = /^[_.]|[._]test\.|\.d\.m?ts$|^node_modules$/;

@@ -8,7 +8,7 @@ import { displayPath, isInside, resolvePath } from "../config/paths.ts";
 import type { BuildRequest } from "./bundle.ts";
 import { returningErrors } from "./esbuild-service.ts";
 
-export const MAX_SOURCE_BYTES = 32 * 1024 * 1024;
+const MAX_SOURCE_BYTES = 32 * 1024 * 1024;
 
 /** Each file that uses these declares its own `$meta`, so they describe that file and not the bundle. */
 export const META_DEFINES = {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { SAVE_GRACE_MS } from "../../src/config/inputs.ts";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { connect, start } from "../support/toolbay.ts";
 import { eventually } from "../support/wait.ts";
@@ -200,11 +201,14 @@ test("a save seen half done, truncated or renamed away, never shows as a removal
     [() => bay.write("plugins/_h.ts", ""), () => bay.write("plugins/_h.ts", "export const n = 2;"), "third2"],
   ];
   for (const [begin, finish, answer] of saves) {
+    const began = Date.now();
     begin();
     const during = bay.ok("a");
     // By its answer the host has taken up the call before it, and has seen the save half done.
     await bay.client.ping();
     finish();
+    if (Date.now() - began >= SAVE_GRACE_MS)
+      return t.skip("This process stalled, so its save really was empty");
     assert.equal(await during, answer);
   }
   assert.deepEqual(

@@ -9,7 +9,7 @@ import { REPO } from "../support/toolbay.ts";
 
 test("config/toolbay.schema.json is what `npm run schema` generates, and this project's config is valid", () => {
   assert.equal(readFileSync(`${REPO}config/toolbay.schema.json`, "utf8"), configJsonSchema());
-  assert.equal(readConfig(REPO).plugins.find_todos.timeoutMs, 20_000);
+  assert.equal(readConfig(REPO).plugins["find-todos"].timeoutMs, 20_000);
 });
 
 test("objects merge key by key and lists replace", (t) => {

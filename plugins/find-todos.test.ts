@@ -12,7 +12,7 @@ test("finds the comments in files that git does not ignore", async (t) => {
   writeFileSync(join(projectRoot, ".gitignore"), "Ignored.cs\n");
   writeFileSync(join(projectRoot, "Ignored.cs"), "// TODO unseen\n");
   writeFileSync(join(projectRoot, "Door.cs"), "class Door {\n  // TODO lock\n  // FIXME creak\n}\n");
-  const plugin = await loadPlugin(new URL("./find_todos.ts", import.meta.url), { projectRoot });
+  const plugin = await loadPlugin(new URL("./find-todos.ts", import.meta.url), { projectRoot });
   t.after(() => plugin.close().then(() => rmSync(projectRoot, { recursive: true })));
 
   assert.deepEqual(await plugin.json("find_todos", { limit: 1 }), {
