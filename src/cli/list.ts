@@ -32,6 +32,6 @@ function toTable(tools: ToolListing[]): string {
   const width = Math.max(0, ...tools.map(({ name }) => name.length));
   const firstSentence = (text = ""): string => text.split(/(?<=\.)\s|\n/)[0] ?? "";
   return tools
-    .map(({ name, description }) => `${name.padEnd(width)}  ${firstSentence(description)}`)
+    .map(({ name, description }) => `${name.padEnd(width)}  ${firstSentence(description)}`.trimEnd())
     .join("\n");
 }

@@ -1,8 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { EditorStatus } from "../api/editor.ts";
+import { readConfig } from "../config/read.ts";
 import { HOST_SOURCE } from "../host/log.ts";
 import type { Host, LogEntry } from "../host/types.ts";
 import { frameOf } from "./code-frame.ts";
+import { expectsEditor } from "./expects-editor.ts";
 import { type Entry, recentEntries } from "./messages.ts";
 import { overviewOf } from "./overview.ts";
 
@@ -13,6 +15,7 @@ const MAX_TOOLS_NAMED_AT_START = 30;
 /** Events and logs in one sequence, from the host's start. */
 export class Journal extends EventEmitter<{ entry: [Entry] }> {
   readonly #host: Host;
+  readonly #expectsEditor: boolean;
   #entries: Entry[] = [];
   #lastId = 0;
   #lastEditor: string | undefined;
@@ -20,6 +23,8 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
   constructor(host: Host) {
     super();
     this.#host = host;
+    const { projectRoot, configError } = host.status();
+    this.#expectsEditor = configError !== undefined || expectsEditor(projectRoot, readConfig(projectRoot));
     this.#catchUp();
     host.events
       .on("log", (entry) => this.#addLog(entry))
@@ -76,7 +81,8 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
   }
 
   #addEditor({ state, kind, detail }: EditorStatus): void {
-    const message = `${state}${kind ? ` (${kind})` : ""}${detail && state !== "connecting" ? `: ${detail}` : ""}`;
+    const isRoutine = state === "connecting" || (state === "offline" && !this.#expectsEditor);
+    const message = `${state}${kind ? ` (${kind})` : ""}${detail && !isRoutine ? `: ${detail}` : ""}`;
     if (message !== this.#lastEditor) this.add({ event: "Editor", source: "editor", message });
     this.#lastEditor = message;
   }

@@ -2,7 +2,7 @@ import { accessSync, closeSync, constants, existsSync, openSync, realpathSync } 
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { messageOf, ToolbayError, toFault } from "../api/fault.ts";
-import { ancestors } from "../config/paths.ts";
+import { ancestors, displayPath } from "../config/paths.ts";
 import type { Editor, EditorOptions, EditorTool } from "../editor/editor.ts";
 import { createEditor } from "../editor/index.ts";
 import { keyOfRequest } from "./editor-request.ts";
@@ -86,7 +86,8 @@ export class Recorder {
     });
     const calls = [...(earlier?.calls ?? []), ...added];
     writeRecording(this.#file, { toolbayRecording: 1, ...earlier, kind, calls, tools });
-    const account = `Recorded ${added.length} editor ${added.length === 1 ? "reply" : "replies"} in ${this.#file}`;
+    const shown = displayPath(resolve(), this.#file);
+    const account = `Recorded ${added.length} editor ${added.length === 1 ? "reply" : "replies"} in ${shown}`;
     const isRepeat = added.some((call) => known.has(keyOfRequest(requestOf(call))));
     return isRepeat ? `${account}\n${REPEAT_NOTE}` : account;
   }

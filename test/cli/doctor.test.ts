@@ -34,6 +34,7 @@ test("an empty folder is not broken, and gets its next steps", async (t) => {
 for (const [link, files, message, fix] of [
   ["config", { "config/toolbay.json": '{\n"pluginDir": [] }' }, /toolbay\.json:2/, /"pluginDirs"/],
   ["plugins", { "plugins/b.ts": 'import "absent";' }, /plugins\/b\.ts:1.*absent/, /Install the package/],
+  ["plugins", { "plugins/b.ts": "}" }, /plugins\/b\.ts:1.*Unexpected/, /Mend plugins\/b\.ts/],
   ["deno", { "config/toolbay.json": { denoPath: "no/deno" } }, /not found at no\/deno/, /Install it/],
   ["deno", { "config/toolbay.json": { denoPath: "plugins/a.ts" } }, /is not Deno 2/, /denoPath/],
   ["editor", { "Assets/a": "", "ProjectSettings/a": "" }, /offline/, /Open that project in Unity/],

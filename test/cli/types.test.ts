@@ -52,6 +52,12 @@ test("with no node_modules, toolbay, valibot and Node all have their real types"
   assert.doesNotMatch(project.read("tsconfig.json"), /"\/|\.\.\//);
 });
 
+test("only a Unity project is told to open Unity", async (t) => {
+  assert.doesNotMatch((await cli(makeProject(t), ["types"])).stdout, /Unity/);
+  const project = makeProject(t, { "Assets/a": "", "ProjectSettings/a": "" });
+  assert.match((await cli(project, ["types"])).stdout, /Open that project in Unity/);
+});
+
 test("Deno's checker reads the same types, and keeps its own", async (t) => {
   const project = makeProject(t, {
     "deno.json": {},

@@ -97,6 +97,16 @@ test("a terminal gets colour, unless NO_COLOR is set", { skip: process.platform 
   assert.match(await inTerminal("1"), /^[\d:]+ Added +hi \(hi\)$/);
 });
 
+test("only a Unity project is told to open Unity", async (t) => {
+  for (const [files, line] of [
+    [{}, /Editor +offline$/],
+    [{ "Assets/a": "", "ProjectSettings/a": "" }, /Editor +offline: .*Open that project in Unity/],
+  ]) {
+    const dev = await runDev(makeProject(t, files), ["--http=0"]);
+    assert.match(await dev.lines.line(/Editor +offline/), line);
+  }
+});
+
 test("the editor's state is shown as it changes", async (t) => {
   const project = makeProject(t);
   const unity = new BridgeSimulator({

@@ -8,6 +8,7 @@ import { VERSION } from "../../api/version.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "../../config/paths.ts";
 import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
+import { expectsEditor } from "../../dev/expects-editor.ts";
 import type { Host, HostStatus } from "../../host/index.ts";
 import { checkBundler, findDeno, HOST_RUNTIME } from "../../host/project.ts";
 import { EXIT, print } from "../output.ts";
@@ -120,14 +121,13 @@ function examineDeno({ projectRoot, plugins }: HostStatus, config: Config): Find
   }
 }
 
-function examineEditor({ editor }: HostStatus, config: Config, tools: number): Finding {
-  const { state, kind, projectPath, detail } = editor;
+function examineEditor({ projectRoot, editor }: HostStatus, config: Config, tools: number): Finding {
+  const { state, kind, detail } = editor;
   if (config.editor.kind === "none") return { status: "skip", message: 'The config says "none"' };
   if (state === "ready")
     return { status: "ok", message: `Connected by ${kind}, with ${count(tools, "tool")}` };
-  const isUnityProject = ["Assets", "ProjectSettings"].every((dir) => existsSync(join(projectPath, dir)));
-  const isExpected = isUnityProject || config.editor.kind !== "auto" || config.editor.projectPath !== ".";
-  if (state === "offline" && !isExpected) return { status: "skip", message: "This is not a Unity project" };
+  if (state === "offline" && !expectsEditor(projectRoot, config))
+    return { status: "skip", message: "This is not a Unity project" };
   const isPassing = state === "reloading" || state === "busy" || state === "connecting";
   return { status: isPassing ? "warn" : "fail", message: `The editor's state is "${state}"`, fix: detail };
 }

@@ -10,7 +10,8 @@ export interface Finding {
 }
 
 export function failure({ hint, ...fault }: Fault): Finding {
-  return { status: "fail", message: formatFault(fault), fix: hint };
+  const fix = hint ?? `Mend ${fault.location?.file ?? "that"}. A running host takes in the save.`;
+  return { status: "fail", message: formatFault(fault), fix };
 }
 
 /** Load errors, name clashes and withheld tools. */

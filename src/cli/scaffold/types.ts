@@ -1,11 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ToolbayError } from "../../api/fault.ts";
+import { count } from "../../api/format.ts";
 import { ancestors, displayPath, findProjectRoot, isInside } from "../../config/paths.ts";
 import { pluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
 import { replaceFile, statePath } from "../../config/state-dir.ts";
+import { expectsEditor } from "../../dev/expects-editor.ts";
 import { EXIT, print } from "../output.ts";
 import { withHost } from "../with-host.ts";
 import { copyDeclarations, RESOLUTION } from "./declarations.ts";
@@ -18,7 +20,7 @@ export async function types(options: { project?: string }): Promise<number> {
   writing(root, statePath(root), () => copyDeclarations(root));
   print("Copied the types of toolbay, valibot and Node to .toolbay/types");
   writing(root, "tsconfig.json", () => setUpTsconfig(root, config));
-  await writeEditorTypes(root, join(mainPluginDir(root, config), "editor-tools.d.ts"));
+  await writeEditorTypes(root, config);
   return EXIT.ok;
 }
 
@@ -50,7 +52,8 @@ function setUpTsconfig(root: string, config: Config): void {
   print("Created tsconfig.json");
 }
 
-async function writeEditorTypes(root: string, file: string): Promise<void> {
+async function writeEditorTypes(root: string, config: Config): Promise<void> {
+  const file = join(mainPluginDir(root, config), "editor-tools.d.ts");
   const shown = displayPath(root, file);
   // No plugins, and nothing switched off: the file is shared, and says what the editor has.
   const options = { projectRoot: root, pluginFiles: [], config: { disabledTools: [], disabledGroups: [] } };
@@ -60,6 +63,7 @@ async function writeEditorTypes(root: string, file: string): Promise<void> {
   });
   const earlier = existsSync(file) ? readFileSync(file, "utf8") : undefined;
   if (tools.length === 0) {
+    if (editor.state === "offline" && earlier === undefined && !expectsEditor(root, config)) return;
     const outcome = earlier === undefined ? "ctx.editor.call takes any name" : `${shown} stays as it is`;
     print(`No editor lists its tools, so ${outcome}. ${editor.detail ?? ""}`.trim());
     return;
@@ -72,7 +76,7 @@ async function writeEditorTypes(root: string, file: string): Promise<void> {
     mkdirSync(dirname(file), { recursive: true });
     replaceFile(file, declareEditorTools(tools));
   });
-  print(`Wrote ${shown}, for the editor's ${tools.length} tools`);
+  print(`Wrote ${shown}, for the editor's ${count(tools.length, "tool")}`);
 }
 
 /** With short lists on one line, as a person would write it. */
