@@ -63,7 +63,7 @@ import * as v from "valibot";
 
 export default definePlugin({
   // Runs once for each version of this file. Tools can be registered and unregistered at any time.
-  setup({ registry, log }) {
+  setup({ registry }) {
     registry.registerTool(
       defineTool({
         name: "${name}",
@@ -72,7 +72,9 @@ export default definePlugin({
         run: ({ name }) => \`Hello, \${name}!\`,
       }),
     );
-    return () => log.debug("Close here whatever setup opened");
+    return () => {
+      // Close here whatever setup opened.
+    };
   },
 });
 `,
