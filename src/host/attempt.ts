@@ -76,6 +76,20 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
   }
 }
 
+/** Whether the files may have been caught between an editor's truncating and its writing. */
+export function looksHalfSaved(
+  { source, inputs, outcome }: Attempt,
+  before: Definitions | undefined,
+): boolean {
+  if (!source.isEnabled) return false;
+  if (outcome.type !== "loaded") return outcome.type === "absent" || outcome.type === "failed";
+  return inputs.hasEmptyFile() || (isBare(outcome.definitions) && before !== undefined && !isBare(before));
+}
+
+export function isBare({ offers, hasSetup }: Definitions): boolean {
+  return offers.length === 0 && !hasSetup;
+}
+
 async function load(
   version: Version,
   inputs: Inputs,

@@ -3,6 +3,9 @@ import { type Fault, formatFault } from "../api/fault.ts";
 const MAX_RETRY_DELAY_MS = 60_000;
 const IMPORT_RETRY_DELAY_MS = 2000;
 
+/** How far a version got. A `setup` can fail with any code, since it passes on what `ctx` throws. */
+export type Phase = "load" | "setup";
+
 /** Why the files on disk are not what serves. */
 export interface Failure {
   fault: Fault;
@@ -12,17 +15,22 @@ export interface Failure {
   retryAt: number;
 }
 
-export function recordFailure(fault: Fault, previous: Failure | undefined, hasLastGood: boolean): Failure {
+export function recordFailure(
+  fault: Fault,
+  phase: Phase,
+  previous: Failure | undefined,
+  hasLastGood: boolean,
+): Failure {
   const count = (previous?.count ?? 0) + 1;
-  return { fault, count, retryAt: Date.now() + retryDelay(fault, count, hasLastGood) };
+  return { fault, count, retryAt: Date.now() + retryDelay(fault, phase, count, hasLastGood) };
 }
 
-function retryDelay({ code }: Fault, count: number, hasLastGood: boolean): number {
+function retryDelay({ code }: Fault, phase: Phase, count: number, hasLastGood: boolean): number {
   const backOff = Math.min(MAX_RETRY_DELAY_MS, 1000 * 2 ** count);
+  // Another try would stop the last good version again.
+  if (phase === "setup") return hasLastGood ? Number.POSITIVE_INFINITY : backOff;
   // No plugin code ran, so trying is cheap. A package or Deno itself may have been installed since.
   if (code === "BUILD_FAILED" || code === "RUNTIME_MISSING") return 0;
-  // Another try would stop the last good version again.
-  if (code === "SETUP_FAILED") return hasLastGood ? Number.POSITIVE_INFINITY : backOff;
   // The network may be back. Each try starts a process, which a run of calls should not have to wait for.
   if (code === "IMPORT_FAILED") return count < 3 ? 0 : IMPORT_RETRY_DELAY_MS;
   // A data file may be back.

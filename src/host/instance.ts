@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Fault, formatFault, ToolbayError } from "../api/fault.ts";
-import type { Definitions, Invocation, ProcessFault } from "../plugin-process/messages.ts";
+import { keyOf } from "../api/listing.ts";
+import type { Definitions, Invocation, ProcessFault, PublishedOffer } from "../plugin-process/messages.ts";
 import type { PluginProcess } from "../runner/plugin-process.ts";
 import type { Call } from "./call.ts";
 import type { Services } from "./services.ts";
@@ -79,7 +80,6 @@ export class Instance {
   }
 
   async setUp(): Promise<void> {
-    if (!this.definitions.hasSetup) return;
     const ms = this.#loadTimeoutMs();
     const before = this.definitions;
     this.#session.caller.isSettingUp = true;
@@ -93,12 +93,12 @@ export class Instance {
     if (this.definitions === before) this.definitions = { offers, hasSetup: true };
   }
 
-  async invoke(key: string, invocation: Invocation, call: Call): Promise<unknown> {
+  async invoke(offer: PublishedOffer, invocation: Invocation, call: Call): Promise<unknown> {
     this.wasCalled = true;
     try {
-      return await this.#session.invoke(key, invocation, call);
+      return await this.#session.invoke(keyOf(offer), invocation, call);
     } catch (error) {
-      throw new ToolbayError(this.version.explain(error));
+      throw new ToolbayError(this.version.explain(error, offer.position));
     }
   }
 

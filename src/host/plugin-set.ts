@@ -7,6 +7,7 @@ import { isEnabled, pluginDirs, pluginEntry, pluginSettings } from "../config/pl
 import { didYouMean } from "../config/suggest.ts";
 import { type Discovery, discover, idOfFile } from "../loader/discover.ts";
 import { compare } from "../registry/registry.ts";
+import { isBare } from "./attempt.ts";
 import { HOST_SOURCE } from "./log.ts";
 import { type Neighbours, Plugin } from "./plugin.ts";
 import type { PluginStatus } from "./types.ts";
@@ -146,17 +147,17 @@ export class PluginSet implements Neighbours {
     const { projectRoot, registry } = this.#workshop.services;
     const { id, source, failure, serving } = plugin;
     const parts = serving.version?.parts;
-    const isBare = serving.definitions?.offers.length === 0 && !serving.definitions.hasSetup;
+    const exportsNothing = serving.definitions && isBare(serving.definitions);
     return {
       id,
       file: displayPath(projectRoot, this.discovery.files.get(id) ?? parts?.entry ?? id),
-      state: !source.isEnabled ? "disabled" : this.busy.has(plugin) ? "loading" : stateOf(plugin),
+      state: !source.isEnabled ? "disabled" : plugin.isLoading ? "loading" : stateOf(plugin),
       version: parts?.hash.slice(0, 8),
       runtime: parts?.launch.runtime,
       pid: serving.instance?.pid,
       tools: registry.toolsOf(plugin),
       error: failure?.fault ?? serving.fault,
-      warnings: [...(parts?.bundle.warnings ?? []), ...(isBare ? [EXPORTS_NOTHING] : [])],
+      warnings: [...(parts?.bundle.warnings ?? []), ...(exportsNothing ? [EXPORTS_NOTHING] : [])],
     };
   }
 }

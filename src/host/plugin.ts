@@ -1,11 +1,11 @@
-import { type Fault, formatFault, ToolbayError, toFault } from "../api/fault.ts";
+import { ToolbayError } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
 import { type Glance, Inputs, SAVE_GRACE_MS } from "../config/inputs.ts";
-import { type Attempt, attemptLoad, type Outcome } from "./attempt.ts";
+import { attemptLoad, looksHalfSaved } from "./attempt.ts";
 import type { Call } from "./call.ts";
-import { type Failure, recordFailure, staleNotice } from "./failure.ts";
-import { HOST_SOURCE } from "./log.ts";
+import { type Failure, staleNotice } from "./failure.ts";
 import { Patience } from "./patience.ts";
+import { rollOut } from "./rollout.ts";
 import { type Owner, RANK } from "./services.ts";
 import { Serving } from "./serving.ts";
 import type { Source, Workshop } from "./workshop.ts";
@@ -53,6 +53,10 @@ export class Plugin implements Owner {
     this.#neighbours = neighbours;
     this.serving = new Serving(this, workshop, {
       onLoadStart: () => this.#patience.start(),
+      isOvertaken: () => {
+        if (this.#attempted.changed()) this.#controller.abort();
+        return this.#controller.signal.aborted;
+      },
       onCrash: () => {
         const { definitions, crashes } = this.serving;
         if (definitions?.hasSetup && crashes <= MAX_UNASKED_RESTARTS) void this.prepare();
@@ -70,6 +74,11 @@ export class Plugin implements Owner {
 
   get isAbsent(): boolean {
     return this.#last?.isAbsent ?? false;
+  }
+
+  /** Not while a failed save is merely tried again, as each list does: its failure is still the news. */
+  get isLoading(): boolean {
+    return this.#neighbours.busy.has(this) && !(this.failure && this.#hasSameInputs());
   }
 
   get staleNotice(): string | undefined {
@@ -129,9 +138,11 @@ export class Plugin implements Owner {
 
   /** The save is known to have failed, so the last good version need not wait for another slow download. */
   #isRetryingImport(): boolean {
-    const last = this.#last;
-    if (this.failure?.fault.code !== "IMPORT_FAILED" || this.#lacksProcess()) return false;
-    return last?.source === this.#source && !last.inputs.changed();
+    return this.failure?.fault.code === "IMPORT_FAILED" && !this.#lacksProcess() && this.#hasSameInputs();
+  }
+
+  #hasSameInputs(source = this.#source): boolean {
+    return this.#last?.source === source && !this.#last.inputs.changed();
   }
 
   #lacksProcess(): boolean {
@@ -171,103 +182,48 @@ export class Plugin implements Owner {
     const began = performance.now();
     await this.#workshop.services.config.refresh();
     if (this.#controller.signal.aborted) this.#controller = new AbortController();
+    const { serving } = this;
+    const { signal } = this.#controller;
     this.#attempted = new Inputs();
     this.#patience.renewIf(() => true);
     const attempt = await attemptLoad(this.#source, {
       workshop: this.#workshop,
-      serving: this.serving,
+      serving,
       controller: this.#controller,
       inputs: this.#attempted,
       mayRecall: this.#last === undefined,
       deservesProcess: () =>
-        this.#waitingCalls > 0 ||
-        this.#neighbours.busy.size === 1 ||
-        this.serving.definitions?.hasSetup === true,
+        this.#waitingCalls > 0 || this.#neighbours.busy.size === 1 || serving.definitions?.hasSetup === true,
     });
     const { source, inputs, outcome } = attempt;
-    const isRetry = this.#last?.source === source && !this.#last.inputs.changed();
-    const isTorn = !isRetry && this.#looksHalfSaved(attempt) && (await inputs.changesWithin(SAVE_GRACE_MS));
-    if (outcome.type === "overtaken" || isTorn || this.#controller.signal.aborted) {
+    const isRetry = this.#hasSameInputs(source);
+    const mayBeTorn = !isRetry && this.#last !== undefined && looksHalfSaved(attempt, serving.definitions);
+    if ((mayBeTorn && (await inputs.changesWithin(SAVE_GRACE_MS))) || signal.aborted) {
       if (outcome.type === "loaded") void outcome.instance?.kill();
       return await this.#reload();
     }
-    if (!isRetry) this.failure = undefined;
+    if (!isRetry && outcome.type !== "overtaken") this.failure = undefined;
     this.loadMs = performance.now() - began;
-    await this.#commit(source, inputs, outcome).catch((error) =>
-      this.#fail(source, toFault(error, "SETUP_FAILED")),
-    );
+    const verdict = await rollOut(attempt, {
+      workshop: this.#workshop,
+      serving,
+      signal,
+      previous: this.failure,
+      isEnabled: () => this.#source.isEnabled,
+      departures: () => this.#neighbours.departures(),
+    });
     this.loadMs = undefined;
+    if (verdict === "overtaken") return await this.#reload();
+    this.failure = verdict;
+    if (outcome.type === "loaded" && serving.version === outcome.version) {
+      this.#isRecalled = outcome.isRecalled ?? false;
+      if (this.#last) this.#workshop.expectReloads(outcome.version, true);
+    } else if (serving.definitions?.hasSetup && !serving.instance) {
+      // It was stopped to make way for a version whose setup then failed, or was overtaken.
+      await this.#workshop.services.config.refresh();
+      await serving.start(signal);
+    }
     this.#last = { source, inputs, isAbsent: outcome.type === "absent" };
     this.#neighbours.onReloaded(this);
-  }
-
-  #looksHalfSaved({ source, inputs, outcome }: Attempt): boolean {
-    const before = this.serving.definitions;
-    if (!source.isEnabled || this.#last === undefined) return false;
-    if (outcome.type === "absent" || outcome.type === "failed") return true;
-    if (outcome.type !== "loaded") return false;
-    const isBare = outcome.definitions.offers.length === 0 && !outcome.definitions.hasSetup;
-    return (
-      inputs.hasEmptyFile() ||
-      (isBare && before !== undefined && (before.offers.length > 0 || before.hasSetup))
-    );
-  }
-
-  async #commit(
-    source: Source,
-    inputs: Inputs,
-    outcome: Exclude<Outcome, { type: "overtaken" }>,
-  ): Promise<void> {
-    const { serving } = this;
-    if (outcome.type === "failed") throw new ToolbayError(outcome.fault);
-    if (outcome.type === "absent") {
-      if (source.isEnabled) this.#workshop.forget(this.id);
-      await serving.unload();
-    } else if (outcome.type === "unchanged") {
-      if (serving.version) serving.version.parts = outcome.version.parts;
-    } else {
-      const { version, definitions, instance, isRecalled = false } = outcome;
-      if (definitions.hasSetup) {
-        await (serving.version ? serving.stop() : this.#neighbours.departures());
-        // Cleanups take time, in which the plugin may have been disabled.
-        await this.#workshop.services.config.refresh();
-        if (!this.#source.isEnabled) return void (await Promise.all([instance?.kill(), serving.unload()]));
-      }
-      await serving.replace(version, definitions, instance);
-      if (this.#last) this.#workshop.expectReloads(version, true);
-      this.#isRecalled = isRecalled;
-      for (const warning of version.parts.bundle.warnings)
-        this.#workshop.services.log.write(this.id, "warn", warning);
-    }
-    this.failure = undefined;
-    const { version, definitions } = serving;
-    if (version && definitions && !("isRecalled" in outcome))
-      this.#workshop.remember(source, { version, definitions, inputs });
-  }
-
-  async #fail(source: Source, fault: Fault): Promise<void> {
-    const { serving } = this;
-    const rights = ({ restriction }: Source["settings"]): string => JSON.stringify(restriction);
-    const old = serving.version?.parts.settings;
-    // The last good version must not outlive the rights that it was given.
-    if (
-      serving.isDistrusted ||
-      (old && source.settings.restriction && rights(old) !== rights(source.settings))
-    ) {
-      this.#workshop.forget(this.id);
-      await serving.unload();
-    }
-    const isNews = this.failure === undefined || formatFault(this.failure.fault) !== formatFault(fault);
-    this.failure = recordFailure(fault, this.failure, serving.version !== undefined);
-    if (isNews && fault.code !== "HOST_CLOSED") {
-      const fallback = serving.version ? "; the last good version still serves" : "";
-      this.#workshop.services.log.write(
-        HOST_SOURCE,
-        "error",
-        `${this.id} failed to load${fallback}\n${formatFault(fault)}`,
-      );
-    }
-    await this.#workshop.services.config.refresh();
-    if (serving.definitions?.hasSetup && !serving.instance) await serving.start(this.#controller.signal);
   }
 }

@@ -1,5 +1,4 @@
 import { type Fault, formatFault, ToolbayError, toFault } from "../api/fault.ts";
-import { keyOf } from "../api/listing.ts";
 import { pluginEntry } from "../config/plugin-settings.ts";
 import { DEFAULT_TIMEOUT_MS } from "../config/schema.ts";
 import type { Definitions, Invocation, PublishedOffer } from "../plugin-process/messages.ts";
@@ -14,10 +13,14 @@ import type { Workshop } from "./workshop.ts";
 /** A process that only read a save is kept this long, for the call that so often follows. */
 const UNCALLED_MS = 5000;
 const MAX_BACK_OFF_MS = 5000;
+/** A `setup` that is killed leaves no cleanup to run, so it gets this long before a later save overtakes it. */
+const SETUP_GRACE_MS = 1000;
 
 export interface ServingListener {
   /** Plugin code is about to run, and may take long. */
   onLoadStart(): void;
+  /** Asked while a `setup` takes long: whether the files or the config have moved on. */
+  isOvertaken(): boolean;
   onCrash(): void;
 }
 
@@ -88,7 +91,7 @@ export class Serving {
   /** Old cleanup, then new `setup`, then the swap. If `setup` fails, the old version is left to start again. */
   async replace(version: Version, definitions: Definitions, instance: Instance | undefined): Promise<void> {
     await this.stop();
-    await instance?.setUp();
+    if (instance?.definitions.hasSetup) await this.#setUp(instance);
     if (version !== this.version) this.crashes = 0;
     this.fault = undefined;
     this.instance = instance;
@@ -96,6 +99,11 @@ export class Serving {
     if (instance?.fault) this.#crashed(instance, instance.fault);
     else if (instance && !definitions.hasSetup && !version.parts.isInspected)
       this.#retireIfUncalled(instance);
+  }
+
+  async #setUp(instance: Instance): Promise<void> {
+    const check = setInterval(() => this.#listener.isOvertaken() && instance.kill(), SETUP_GRACE_MS);
+    await instance.setUp().finally(() => clearInterval(check));
   }
 
   /** Gives the current version a process. A failure is kept for the call that wanted one. False if aborted. */
@@ -148,7 +156,7 @@ export class Serving {
       this.#owner.id,
     );
     call.setTimeout(instance.version.parts.isInspected ? Number.POSITIVE_INFINITY : timeoutMs);
-    const value = await instance.invoke(keyOf(offer), invocation, call);
+    const value = await instance.invoke(offer, invocation, call);
     this.crashes = 0;
     return value;
   }

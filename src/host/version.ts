@@ -54,13 +54,14 @@ export class Version {
     );
   }
 
-  /** A fault from this version's process, in the author's terms. */
-  explain(thrown: unknown): Fault {
+  /** A fault from this version's process, in the author's terms. `site` stands in if its stack has no place. */
+  explain(thrown: unknown, site?: BundlePosition): Fault {
     const { projectRoot, id, bundle, settings } = this.parts;
     const { position, ...fault }: ProcessFault = toFault(thrown, "LOAD_FAILED");
     fault.message = this.mapText(fault.message);
     // The caller's mistake has no place in the author's files.
-    if (position || fault.code !== "INVALID_ARGUMENTS") fault.location ??= this.locate(position);
+    if (position || fault.code !== "INVALID_ARGUMENTS")
+      fault.location ??= this.locate(position ?? site ?? findMissingExport(bundle.code, fault.message));
     const told = explainImport(bundle, position, fault);
     const privateDirs = settings.restriction?.privateDirs;
     return withDisplayPath(
@@ -68,4 +69,18 @@ export class Version {
       privateDirs ? explainDenial(projectRoot, id, privateDirs, told) : told,
     );
   }
+}
+
+/** An import of a name that its module lacks fails before any code runs, so there is no stack to go by. */
+function findMissingExport(code: string, message: string): BundlePosition | undefined {
+  const [, from, name] = /module '(.*)' does not provide an export named '(.*)'/.exec(message) ?? [];
+  if (name === undefined) return undefined;
+  for (const { 1: clause = "", 2: specifier, index } of code.matchAll(/\bimport\b([^"';]*)from"([^"]*)"/g)) {
+    const names = clause.match(/(?<=[{,])[^ ,{}]+/g) ?? [];
+    const isNamed = names.some((each) => each === name) || (name === "default" && clause.startsWith(" "));
+    if (specifier !== from || !isNamed) continue;
+    const lines = code.slice(0, index).split("\n");
+    return [lines.length, (lines.at(-1)?.length ?? 0) + 1];
+  }
+  return undefined;
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answering, plugin, tool } from "../support/project.ts";
 import { start } from "../support/toolbay.ts";
+import { eventually } from "../support/wait.ts";
 
 /** Its cleanup lasts until the file `release` exists. */
 const lingering = (version) =>
@@ -96,4 +97,69 @@ test("a call follows a plugin that is renamed while the call waits for it", asyn
   await bay.log.line(/\[old\] loading/);
   bay.rename("plugins/old.ts", "plugins/new.ts");
   assert.equal(await answer, "2");
+});
+
+const withSetup = (word, body = "") =>
+  plugin(`${tool("a", `() => "${word}"`)}
+    export default definePlugin({ async setup(ctx) { ctx.log.info("setup ${word}"); ${body} } });`);
+
+for (const hang of ["await new Promise(() => {});", "while (true) {}"]) {
+  test(`a later save overtakes a setup that hangs in ${hang}`, async (t) => {
+    const bay = await start(t, {
+      "config/toolbay.json": { loadTimeoutMs: 600_000 },
+      "plugins/a.ts": withSetup("one"),
+    });
+    await bay.ok("a");
+    bay.write("plugins/a.ts", withSetup("two", hang));
+    await bay.log.line(/setup two/);
+    bay.write("plugins/a.ts", withSetup("three"));
+    assert.equal(await bay.ok("a"), "three");
+
+    // Undoing the save brings back the version that was stopped for it, with no call to ask for that.
+    bay.write("plugins/a.ts", withSetup("four", hang));
+    await bay.log.line(/setup four/);
+    const from = bay.log.items.length;
+    bay.write("plugins/a.ts", withSetup("three"));
+    await bay.log.line(/setup three/, from);
+    assert.equal(await bay.ok("a"), "three");
+    assert.doesNotMatch(bay.log.items.join("\n"), /failed to load/);
+  });
+}
+
+test("a later save overtakes a setup that hangs when it runs again", async (t) => {
+  const hangsAgain = `if (await ctx.state.get("ran")) { ctx.log.info("hanging"); while (true) {} }
+    await ctx.state.set("ran", true);`;
+  const bay = await start(t, {
+    "config/toolbay.json": { loadTimeoutMs: 600_000 },
+    "plugins/a.ts": withSetup("one", hangsAgain) + tool("quit", "() => process.exit(1)"),
+  });
+  await bay.fails("quit");
+  await bay.log.line(/hanging/);
+  bay.write("plugins/a.ts", withSetup("two"));
+  assert.equal(await bay.ok("a"), "two");
+});
+
+test("a setup is tried again while no version serves, whatever it threw", async (t) => {
+  const bay = await start(t, {
+    "config/toolbay.json": { editor: { kind: "none" } },
+    "plugins/a.ts": withSetup(
+      "up",
+      'if (!process.getBuiltinModule("fs").existsSync("ready")) await ctx.editor.call("x", {});',
+    ),
+  });
+  assert.match(await bay.fails("a"), /failed to load: EDITOR_/);
+  bay.write("ready", "");
+  await eventually(async () => !(await bay.call("a")).isError);
+});
+
+test("a failed plugin does not show as loading while the same files are tried again", async (t) => {
+  const bay = await start(t, {
+    "config/toolbay.json": { loadTimeoutMs: 600_000 },
+    "plugins/a.ts": plugin(`import { existsSync } from "node:fs";
+      if (!existsSync("hang")) throw new Error("no");
+      await new Promise(() => setInterval(() => {}, 1000));`),
+  });
+  await bay.log.line(/a failed to load/);
+  bay.write("hang", "");
+  assert.equal((await bay.plugin("a")).state, "failed");
 });
