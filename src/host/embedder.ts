@@ -6,6 +6,7 @@ import type { HostLink } from "../plugin-process/context.ts";
 import type { PublishedOffer } from "../plugin-process/messages.ts";
 import { PluginRuntime } from "../plugin-process/runtime.ts";
 import type { ProcessLink } from "../runner/plugin-process.ts";
+import { locateThrown } from "./embedder-faults.ts";
 import { type Entry, type Owner, RANK, type Services } from "./services.ts";
 import { Session } from "./session.ts";
 
@@ -16,7 +17,16 @@ export function embedderRegistry(services: Services): ToolRegistry {
   const toHost: HostLink = new Channel((batch) => toPlugin.receive(batch));
 
   const runtime = new PluginRuntime(toHost, services.projectRoot);
-  toHost.handlers = runtime.handlers;
+  toHost.handlers = {
+    ...runtime.handlers,
+    async invoke(params) {
+      try {
+        return await runtime.handlers.invoke(params);
+      } catch (error) {
+        throw locateThrown(services.projectRoot, error);
+      }
+    },
+  };
   runtime.registry.schedule = (publish) => publish();
 
   const toEntry = (offer: PublishedOffer): Entry => ({

@@ -82,3 +82,26 @@ test("an embedder's own tools take the same path as a plugin's", async (t) => {
     ["a"],
   ]);
 });
+
+test("a throw in an embedder's tool names the embedder's file and line", async (t) => {
+  const project = makeProject(
+    t,
+    {
+      "node_modules/lib/index.js": 'exports.fail = () => { throw new Error("deep"); };',
+      "own (1).mjs": `import lib from "lib";
+        export const direct = () => { throw new RangeError("no"); };
+        export const inPackage = async () => { await 0; lib.fail(); };`,
+    },
+    "my 프로젝트 (x)",
+  );
+  const out = await embed(
+    project,
+    `for (const [name, run] of Object.entries(await import("./own (1).mjs"))) {
+      host.registry.registerTool(defineTool({ name, description: "", run }));
+      out.push(textOf(await host.callTool(name)), textOf(await host.callTool(name, 1)));
+    }`,
+  );
+  assert.match(out[0], /^TOOL_FAILED: own \(1\).mjs:2:\d+: RangeError: no$/);
+  assert.match(out[1], /^INVALID_ARGUMENTS: Invalid arguments/);
+  assert.match(out[2], /^TOOL_FAILED: own \(1\).mjs:3:\d+: deep$/);
+});
