@@ -80,17 +80,30 @@ export function toContents(uri: string, data: Uint8Array | string, mimeType?: st
 /** `JSON.stringify`, refusing what it would silently turn into something else. */
 export function toJson(value: unknown): string {
   const json: string | undefined = JSON.stringify(value, (key, member: unknown) => {
-    const isLost =
-      member instanceof Map ||
-      member instanceof Set ||
-      member instanceof Promise ||
-      (typeof member === "number" && !Number.isFinite(member));
-    if (!isLost) return member;
-    const what = typeof member === "number" ? member : `A ${member.constructor.name}`;
+    if (!isLostInJson(member)) return member;
+    const what = typeof member === "number" ? member : described(member as object);
     throw new TypeError(`${what}${key ? ` at "${key}"` : ""} has no JSON form`);
   });
   if (json === undefined) throw new TypeError(`A ${typeof value} has no JSON form`);
   return json;
+}
+
+/** Built-in objects, such as a Map, an Error, a Response or an iterator, keep their content out of JSON's sight. */
+function isLostInJson(value: unknown): boolean {
+  if (typeof value === "number") return !Number.isFinite(value);
+  if (typeof value !== "object" || value === null) return false;
+  if (!(Symbol.toStringTag in value)) return value instanceof Error || value instanceof RegExp;
+  return (
+    value instanceof Map ||
+    value instanceof Set ||
+    ArrayBuffer.isView(value) ||
+    Object.keys(value).length === 0
+  );
+}
+
+function described(value: object): string {
+  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  return `${/^[AEIO]/.test(kind) ? "An" : "A"} ${kind}`;
 }
 
 function toBase64(data: Uint8Array | string): string {

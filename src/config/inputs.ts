@@ -61,9 +61,10 @@ export class Inputs {
   read(path: string): Uint8Array | undefined {
     const { bytes, stamp } = readStamped(path);
     // The first reading stands: if a second one differs, the file has changed under whoever read it.
-    if (this.#isUnread(path)) this.#stamps.set(path, stamp);
+    const isFirst = this.#isUnread(path);
+    if (isFirst) this.#stamps.set(path, stamp);
     if (bytes instanceof Error) throw unreadable(path, messageOf(bytes), "Check the file's permissions.");
-    this.#bytesRead += bytes?.length ?? 0;
+    if (isFirst) this.#bytesRead += bytes?.length ?? 0;
     return bytes;
   }
 
@@ -78,9 +79,8 @@ export class Inputs {
 
   /** How many bytes will have been read once `path` has. A file that proves too large is still an input. */
   sizeWith(path: string): number {
-    const stats = statFile(path);
-    if (stats && this.#isUnread(path))
-      this.#stamps.set(path, { times: timesOf(stats), digest: "", isRacy: false });
+    const stats = this.#isUnread(path) ? statFile(path) : undefined;
+    if (stats) this.#stamps.set(path, { times: timesOf(stats), digest: "", isRacy: false });
     return this.#bytesRead + (stats?.size ?? 0);
   }
 

@@ -6,7 +6,7 @@ import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { type BuildOptions, runEsbuild } from "./esbuild-service.ts";
+import { type BuildOptions, type BuildResult, runEsbuild } from "./esbuild-service.ts";
 import { ImportResolver } from "./resolve.ts";
 import { buildSingleFile } from "./single-file.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
@@ -45,6 +45,9 @@ export interface Bundle {
 /** esbuild rewrites only unbound names, which tells the global from a local variable, a string or a comment. */
 const DENO_MARK = "$Deno$";
 
+/** esbuild renames a class that refers to itself, or shares its name with another, and `.name` would show it. */
+const RENAMED_CLASS = /=class _|\d=class\b/;
+
 /** Bundles a plugin's own files. Packages stay outside: native addons and much CommonJS cannot be bundled. */
 export async function bundlePlugin(request: BuildRequest, inlineModules = false): Promise<Bundle> {
   const { projectRoot, inputs } = request;
@@ -74,15 +77,19 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     logLevel: "silent",
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
   };
-  const result =
-    (await buildSingleFile(options, entry, sources.entry, request.provided)) ??
+  const build = async (settings: BuildOptions): Promise<BuildResult> =>
+    (await buildSingleFile(settings, entry, sources.entry, request.provided)) ??
     (await runEsbuild({
-      ...options,
+      ...settings,
       entryPoints: ["toolbay:entry"],
       plugins: [resolver.plugin, sources.plugin],
     }).catch((error) => {
       throw buildFailure(projectRoot, error);
     }));
+  let result = await build(options);
+  // Not always: its helper gets into functions that are sent elsewhere as text, such as to a browser.
+  if (RENAMED_CLASS.test(result.outputFiles[1]?.text ?? ""))
+    result = await build({ ...options, keepNames: true });
 
   const remoteImports = [...resolver.remoteImports].sort();
   // When Deno fetches packages itself, it cannot follow the imports of a module in `node_modules`.
@@ -133,7 +140,9 @@ function locate(projectRoot: string, { location }: Message): SourceLocation | un
 }
 
 function buildFailure(projectRoot: string, thrown: { errors?: Message[] }): ToolbayError {
-  const [error] = thrown.errors ?? [];
+  const { errors = [] } = thrown;
+  // A broken tsconfig.json is why its `paths` do not resolve.
+  const error = errors.find(({ location }) => location?.file.endsWith(".json")) ?? errors[0];
   if (!error) return new ToolbayError({ code: "BUILD_FAILED", message: messageOf(thrown) });
   const location = locate(projectRoot, error);
   if (error.detail instanceof ToolbayError) return new ToolbayError({ location, ...error.detail.fault });

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -71,6 +71,7 @@ export class ImportResolver {
     const isPath = /^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier);
     const file = isPath ? this.#findFile(resolve(dirname(importer), specifier)) : undefined;
     if (file) return { path: file };
+    if (specifier.startsWith("#")) this.#watchManifest(importer);
     // A plugin in a personal folder takes its packages from the project that it serves.
     for (const resolveDir of isPath ? [dirname(importer)] : [dirname(importer), projectRoot]) {
       const { path } = await build.resolve(specifier, { kind, resolveDir, pluginData: DELEGATED });
@@ -101,7 +102,16 @@ export class ImportResolver {
   /** The same record of misses, for a file that esbuild found through `paths` or a linked package. */
   #watchRivals(file: string): string {
     this.#findFile(file.replace(/([/\\]index)?\.\w+$/, ""));
+    this.#watchManifest(file);
     return file;
+  }
+
+  /** The `imports`, `exports` and `main` of the package around a file decide what a name means. */
+  #watchManifest(file: string): void {
+    const manifest = ancestors(dirname(file))
+      .map((dir) => join(dir, "package.json"))
+      .find((path) => existsSync(path));
+    if (manifest) this.#request.inputs.read(manifest);
   }
 
   #fromPackage(path: string, args: OnResolveArgs): OnResolveResult {

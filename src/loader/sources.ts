@@ -15,7 +15,18 @@ export const META_DEFINES = {
   "import.meta": "$meta",
   __dirname: "$meta.dirname",
   __filename: "$meta.filename",
+  "require.resolve": "$meta.resolvePath",
 };
+
+/** On one line. A package's name is looked up as `require` would; anything else is a URL. */
+const META = [
+  "(meta) => {",
+  "const builtin = (name) => globalThis.process.getBuiltinModule(name);",
+  'const resolvePath = (...args) => builtin("module").createRequire(meta.url).resolve(...args);',
+  "const resolve = (to) => /^(\\.{0,2}\\/|\\.{1,2}$|[a-z]+:)/.test(to) ? new URL(to, meta.url).href",
+  ': builtin(to) ? "node:" + to : builtin("url").pathToFileURL(resolvePath(to)).href;',
+  "return { ...meta, resolve, resolvePath }; }",
+].join(" ");
 
 const SCRIPTS: Record<string, Loader> = {
   ".ts": "ts",
@@ -105,9 +116,8 @@ export class SourceReader {
 
 /** Shares the first line, so that line numbers stay the author's. */
 function withMeta(path: string, source: string): string {
-  if (!/import\s*\.\s*meta|__dirname|__filename/.test(source)) return source;
+  if (!/import\s*\.\s*meta|__dirname|__filename|require\.resolve/.test(source)) return source;
   const url = pathToFileURL(path).href;
   const facts = JSON.stringify({ url, filename: path, dirname: dirname(path), main: false });
-  const resolve = `resolve: (to) => new URL(to, ${JSON.stringify(url)}).href`;
-  return `var $meta = { ...${facts}, ${resolve} };${source.replace(/^#!/, "//")}`;
+  return `var $meta = (${META})(${facts});${source.replace(/^#!/, "//")}`;
 }

@@ -27,6 +27,12 @@ export function isStandardSchema(schema: unknown): schema is StandardSchema {
   return "~standard" in Object(schema);
 }
 
+/** What `z.toJSONSchema` gives is plain JSON Schema, though it has a hidden `~standard` too. */
+function isValidator(schema: object): boolean {
+  const isData = schema.constructor === Object && !Object.keys(schema).includes("~standard");
+  return isStandardSchema(schema) && !isData;
+}
+
 /** With both, `standard` validates and `raw` is published. */
 export function shapeOf(side: Side, standard: unknown, raw: unknown): Shape {
   if (standard !== undefined && !isStandardSchema(standard)) {
@@ -34,7 +40,7 @@ export function shapeOf(side: Side, standard: unknown, raw: unknown): Shape {
       `"${side}" must be a schema such as v.object({ … }); a hand-written one goes in "${side}Schema"`,
     );
   }
-  if (raw !== undefined && (!isRecord(raw) || isStandardSchema(raw))) {
+  if (raw !== undefined && (!isRecord(raw) || isValidator(raw))) {
     throw new TypeError(`"${side}Schema" must be a JSON Schema object; valibot and Zod go in "${side}"`);
   }
   if (standard) return { jsonSchema: raw ?? convert(standard, side), check: standardChecker(standard) };
@@ -91,7 +97,7 @@ function convert(schema: StandardSchema, side: Side): JsonSchema {
   if (jsonSchema) return jsonSchema[side]({ target, libraryOptions: { unrepresentable: "any" } });
   throw new TypeError(
     `This ${vendor} schema cannot describe itself as JSON Schema. ` +
-      `Use valibot or Zod 4.2 or later, or give "${side}Schema" beside it`,
+      `Use valibot, or Zod 4.2 or later from "zod" (not "zod/mini" or "zod/v3"), or give "${side}Schema" beside it`,
   );
 }
 

@@ -3,6 +3,7 @@ import { clip, type FaultCode, ToolbayError } from "../api/fault.ts";
 import { BUNDLE_FRAME, type BundlePosition, type ProcessFault } from "./messages.ts";
 
 const MAX_MESSAGE_LENGTH = 100_000;
+const MAX_MEMBERS = 5;
 
 /** Anything that plugin code threw, as plain data with its place in the bundle. */
 export function describeThrown(thrown: unknown, code: FaultCode): ProcessFault {
@@ -24,6 +25,9 @@ export function positionOf(error: Error): BundlePosition | undefined {
 function withCauses(thrown: unknown, depth: number): string {
   if (!(thrown instanceof Error)) return typeof thrown === "string" ? thrown : inspect(thrown);
   const message = thrown.name === "Error" ? thrown.message : `${thrown.name}: ${thrown.message}`;
-  if (thrown.cause === undefined || depth === 0) return message;
-  return `${message}\nCaused by: ${withCauses(thrown.cause, depth - 1)}`;
+  // An AggregateError, such as a refused connection to "localhost", says nothing but through its members.
+  const causes = thrown instanceof AggregateError ? thrown.errors.slice(0, MAX_MEMBERS) : [];
+  if (thrown.cause !== undefined) causes.push(thrown.cause);
+  if (depth === 0) return message;
+  return [message, ...causes.map((cause) => withCauses(cause, depth - 1))].join("\nCaused by: ");
 }

@@ -4,9 +4,17 @@ import { messageOf, ToolbayError } from "../api/fault.ts";
 import type { Behaviour } from "./handler.ts";
 import { conform, conformArguments, type Shape, shapeOf } from "./shape.ts";
 
+/** What other frameworks call the input. Types are not checked at load, so the tool would run unvalidated. */
+const FOREIGN_INPUT_KEYS = ["parameters", "params", "schema", "args", "arguments", "input_schema"];
+
 export function toolBehaviour(spec: ToolDefinition["spec"]): Behaviour {
   const { name, title, description, annotations, groups = [] } = spec;
   if (typeof spec.run !== "function") throw new TypeError('It needs a "run" function');
+  const stray = (spec.input ?? spec.inputSchema) ? undefined : FOREIGN_INPUT_KEYS.find((key) => key in spec);
+  if (stray)
+    throw new TypeError(
+      `"${stray}" would be ignored. Put a valibot or Zod schema in "input", or a JSON Schema in "inputSchema"`,
+    );
   const input = shapeOf("input", spec.input, spec.inputSchema);
   const output = (spec.output ?? spec.outputSchema) && shapeOf("output", spec.output, spec.outputSchema);
   const schemas = { inputSchema: input.jsonSchema, outputSchema: output?.jsonSchema };
