@@ -30,6 +30,8 @@ export const findMissingScripts = defineTool({
       foreach (var root in scene.GetRootGameObjects()) visit(root);
       return new { scene = scene.name, gameObjects };
     `);
-    return { scene, count: gameObjects.length, gameObjects };
+    // Siblings with one name share a path.
+    const paths = [...new Set(gameObjects)];
+    return { scene, count: paths.length, gameObjects: paths };
   },
 });

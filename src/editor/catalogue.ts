@@ -57,21 +57,32 @@ function toListing(name: string, remote: RemoteTool): ToolListing {
     },
     ...(isRecord(outputSchema) &&
       outputSchema.type === "object" && { outputSchema: withoutUnset(outputSchema) }),
-    ...(isRecord(annotations) && { annotations: withoutUnset(annotations) as ToolAnnotations }),
+    ...(isRecord(annotations) && { annotations: wellTyped(annotations) }),
   };
+}
+
+/** A client that meets an annotation of the wrong type throws away the whole list. */
+function wellTyped(annotations: Record<string, unknown>): ToolAnnotations {
+  const fits = ([key, value]: [string, unknown]): boolean =>
+    key === "title"
+      ? typeof value === "string"
+      : key.endsWith("Hint")
+        ? typeof value === "boolean"
+        : value !== null;
+  return Object.fromEntries(Object.entries(annotations).filter(fits));
 }
 
 /** Keywords under which null is a value. Elsewhere, Unity writes it for what is not set. */
 const DATA_KEYWORDS = new Set(["default", "const", "enum", "examples"]);
 
-function withoutUnset(schema: Record<string, unknown>): Record<string, unknown> {
-  const clean = (member: unknown): unknown => {
-    if (Array.isArray(member)) return member.map(clean);
-    return isRecord(member) ? withoutUnset(member) : member;
-  };
+/** The keys of `properties` are not keywords, though a parameter may well be called "default". */
+function withoutUnset(schema: Record<string, unknown>, hasKeywords = true): Record<string, unknown> {
   const members = Object.entries(schema).flatMap(([key, member]) => {
-    if (DATA_KEYWORDS.has(key)) return key === "enum" && member === null ? [] : [[key, member]];
-    return member === null ? [] : [[key, clean(member)]];
+    if (hasKeywords && DATA_KEYWORDS.has(key))
+      return key === "enum" && member === null ? [] : [[key, member]];
+    const clean = (part: unknown): unknown =>
+      isRecord(part) ? withoutUnset(part, !hasKeywords || key !== "properties") : part;
+    return member === null ? [] : [[key, Array.isArray(member) ? member.map(clean) : clean(member)]];
   });
   return Object.fromEntries(members);
 }

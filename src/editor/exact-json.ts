@@ -5,6 +5,9 @@ import { isRecord } from "../api/schema.ts";
 
 const MAY_HOLD_LONG = /(?<![\d.])\d{16}/;
 const REMEMBERED_IDS = 100_000;
+/** Any id in a result may be long. Among arguments, it is those of Unity's objects that are. */
+export const ANY_ID = /(^|[_-])ids?$|I[dD]s?$/;
+export const OBJECT_ID = /(instance|entity)[_-]?ids?(\.\d+)*$/i;
 
 /** Where a schema is silent, having come from the editor as a number is what tells an id from text. */
 const received = new Set<string>();
@@ -54,15 +57,9 @@ export function restoreIds(value: unknown, schema: unknown, path = "arguments"):
     });
     return Object.fromEntries(members);
   }
-  if ((typeof value !== "string" && typeof value !== "number") || !isLong(`${value}`)) return value;
-
   const types = choices.flatMap((choice) => choice.type);
-  if (typeof value === "string") {
-    const takesNumber = types.includes("integer") || types.includes("number");
-    const isId = takesNumber === types.includes("string") ? received.has(value) : takesNumber;
-    return isId ? BigInt(value) : value;
-  }
-  if (!types.includes("integer")) return value;
+  if (typeof value === "string") return isId(value, types, path) ? BigInt(value) : value;
+  if (typeof value !== "number" || !isLong(`${value}`) || types.includes("number")) return value;
   throw new ToolbayError({
     code: "INVALID_ARGUMENTS",
     message: `${path}: ${value} is too large to be exact as a number, and might name another object`,
@@ -70,20 +67,26 @@ export function restoreIds(value: unknown, schema: unknown, path = "arguments"):
   });
 }
 
+function isId(text: string, types: unknown[], path: string): boolean {
+  const takesNumber = types.includes("integer") || types.includes("number");
+  if (takesNumber && OBJECT_ID.test(path)) return /^(0|-?[1-9]\d*)$/.test(text);
+  if (!isLong(text)) return false;
+  return takesNumber === types.includes("string") ? received.has(text) : takesNumber;
+}
+
 function choicesOf(schema: unknown): Record<string, unknown>[] {
   if (!isRecord(schema)) return [];
   return [schema, ...[schema.anyOf, schema.oneOf, schema.allOf].flat().flatMap(choicesOf)];
 }
 
-const ID_NAME = /(^|[_-])ids?$|I[dD]s?$/;
-
-/** The same schema, but its ids may be strings too. */
-export function allowStringIds(schema: unknown, isId = false): unknown {
-  if (Array.isArray(schema)) return schema.map((member) => allowStringIds(member, isId));
+/** The same schema, but its integers with these names may be strings too: some clients hold values to it. */
+export function allowStringIds(schema: unknown, names: RegExp, isNamed = false): unknown {
+  if (Array.isArray(schema)) return schema.map((member) => allowStringIds(member, names, isNamed));
   if (!isRecord(schema)) return schema;
   const members = Object.entries(schema).map(([key, member]) => {
-    if (isId && key === "type" && member === "integer") return [key, ["integer", "string"]];
-    return [key, allowStringIds(member, ID_NAME.test(key) || (isId && key !== "properties"))];
+    const types = isNamed && key === "type" ? [member].flat() : [];
+    if (types.includes("integer")) return [key, [...new Set([...types, "string"])]];
+    return [key, allowStringIds(member, names, names.test(key) || (isNamed && key !== "properties"))];
   });
   return Object.fromEntries(members);
 }

@@ -5,6 +5,7 @@ import { allowsTypeOf, schemasOfMember } from "./schema-types.ts";
 /** Gemini CLI adds this field to every tool, and passes it on. */
 const CLIENT_FIELD = "wait_for_previous";
 const MAY_BE_JSON = /^\s*(?:[-\d[{]|true|false)/;
+const LONG_INTEGER = /(?<![\d.])\d{16}/;
 const MAX_DEPTH = 64;
 
 /**
@@ -42,9 +43,10 @@ function forgive(value: unknown, schemas: unknown[], root: JsonSchema, depth: nu
 
 /** The value that `text` spells, or `text` itself if it spells none or a double cannot hold its digits. */
 function parseExactly(text: string): unknown {
+  const largest = LONG_INTEGER.test(text) ? Number.MAX_SAFE_INTEGER : Number.MAX_VALUE;
   try {
     return JSON.parse(text, (_key, value: unknown) => {
-      if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError();
+      if (typeof value === "number" && Math.abs(value) > largest) throw new RangeError();
       return value;
     });
   } catch {

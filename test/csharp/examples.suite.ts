@@ -23,6 +23,7 @@ const SCENE = `
   var chest = add("Chest", hidden);
   door.missingScripts = 2;
   chest.missingScripts = 1;
+  add("Chest", hidden).missingScripts = 1;
   Action<GameObject, float, float> walk = (owner, speed, radius) => {
     var agent = owner.AddComponent<UnityEngine.AI.NavMeshAgent>();
     agent.speed = speed;

@@ -9,7 +9,7 @@ test("drops the fields that Unity leaves null", async (t) => {
   const inputSchema = {
     type: "object",
     required: null,
-    properties: { a: { description: null, default: null } },
+    properties: { a: { description: null, default: null }, default: { type: "string", items: null } },
   };
   const tools = [
     { name: "bare", run() {} },
@@ -20,7 +20,10 @@ test("drops the fields that Unity leaves null", async (t) => {
     heard.tools[0].slice(1).map((tool) => tool.listing),
     [
       { name: "bare", inputSchema: { type: "object", properties: {} } },
-      { name: "nulls", inputSchema: { type: "object", properties: { a: { default: null } } } },
+      {
+        name: "nulls",
+        inputSchema: { type: "object", properties: { a: { default: null }, default: { type: "string" } } },
+      },
     ],
   );
 });

@@ -87,6 +87,12 @@ test("sends again only what certainly did not run", async (t) => {
   await call("echo");
   for (const answer of [
     commandError(504, "Request Timed Out", "'echo' did not complete within its 5 s timeout."),
+    commandError(504, "Request Timed Out", "The player did not start within 30 s"),
+    commandError(
+      504,
+      "Request Timed Out",
+      "Built.\n'tests' did not start within its 5 s timeout; it did not run.",
+    ),
     commandError(400, "Command Cancelled", "The command was cancelled before it ended."),
     commandError(400, "Internal Server Error", "Oops"),
     { status: 500, body: "" },

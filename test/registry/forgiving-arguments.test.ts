@@ -11,6 +11,7 @@ const forgiven = (x, schema) => forgiveArguments(Object.freeze({ x }), object({ 
 test("a string is converted where the schema excludes strings", () => {
   const cases = [
     ["-1.5e2", number, -150],
+    ["3.4e38", number, 3.4e38],
     ["7", { type: ["integer", "null"] }, 7],
     ["false", { type: "boolean" }, false],
     ["2", { enum: [1, 2] }, 2],

@@ -1,6 +1,6 @@
 import { isRecord } from "../../api/schema.ts";
 import { type RemoteTool, Unavailable } from "../adapter.ts";
-import { parseExactRecord } from "../exact-json.ts";
+import { allowStringIds, OBJECT_ID, parseExactRecord } from "../exact-json.ts";
 import { busy, unsupported } from "../obstacles.ts";
 import type { PipelineClient } from "./client.ts";
 
@@ -48,7 +48,7 @@ function toTool(entry: Record<string, unknown>): RemoteTool {
   return {
     name,
     description,
-    inputSchema,
+    inputSchema: allowStringIds(inputSchema, OBJECT_ID),
     annotations:
       typeof readOnly === "boolean"
         ? { readOnlyHint: readOnly, destructiveHint: destructive ?? null, idempotentHint: idempotent ?? null }

@@ -14,6 +14,9 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 /** Unity's time-out comes this much before ours, so that its "did not start" arrives in time. */
 const HEAD_START_MS = 100;
 
+/** In full: a command that ran and gave up is also a 504, with its own log in this place. */
+const NEVER_STARTED = /^'[^\n]*' did not start within its [^\n]* it did not run\.$/;
+
 const SETTLING = busy("Unity is still starting up (settling)");
 const QUEUE_FULL = busy("Unity is busy with other commands");
 
@@ -80,7 +83,7 @@ function interpret({ status, body }: HttpReply): Reply {
   if (status === 200 && body.success !== false) return toReply(body.result ?? null);
 
   const error = [body.error, body.errorDetails].filter(Boolean).join(": ");
-  if (status === 504 && / did not start within /.test(error)) throw new Unavailable(QUEUE_FULL);
+  if (status === 504 && NEVER_STARTED.test(`${body.errorDetails}`)) throw new Unavailable(QUEUE_FULL);
   if (status >= 500 || body.error === "Command Cancelled" || body.error === "Internal Server Error") {
     throw new Error(`Unity answered "${error}"`);
   }

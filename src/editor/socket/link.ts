@@ -2,7 +2,7 @@ import { isRecord } from "../../api/schema.ts";
 import { VERSION } from "../../api/version.ts";
 import { type Link, type LinkEvents, type RemoteTool, type Sending, Unavailable } from "../adapter.ts";
 import { namedTools } from "../catalogue.ts";
-import { allowStringIds, restoreIds } from "../exact-json.ts";
+import { ANY_ID, allowStringIds, OBJECT_ID, restoreIds } from "../exact-json.ts";
 import { blocked, busy, REVOKED, refusedByUnity } from "../obstacles.ts";
 import { toReply } from "../replies.ts";
 import { type Message, Wire } from "./wire.ts";
@@ -78,5 +78,9 @@ function open(path: string, events: LinkEvents): Promise<{ wire: Wire; handshake
 }
 
 function toTools(list: unknown): RemoteTool[] {
-  return namedTools(list).map((tool) => ({ ...tool, outputSchema: allowStringIds(tool.outputSchema) }));
+  return namedTools(list).map((tool) => ({
+    ...tool,
+    inputSchema: allowStringIds(tool.inputSchema, OBJECT_ID),
+    outputSchema: allowStringIds(tool.outputSchema, ANY_ID),
+  }));
 }
