@@ -61,6 +61,8 @@ export interface RemoteTool {
   groups?: string[];
   /** It need not wait for the calls before it. */
   isConcurrent?: boolean;
+  /** The editor runs it with any arguments at all, and takes defaults for those that are missing. */
+  isUnchecked?: boolean;
 }
 
 export interface Reply {

@@ -38,7 +38,7 @@ export interface EditorOptions {
 export interface Editor {
   /** Runs a tool, named either way, and gives its value. */
   call(name: string, args: Record<string, unknown>, call: EditorCall): Promise<unknown>;
-  /** The same, as a result for an MCP client, with any images as image blocks. */
+  /** The same for an MCP client: the arguments have to fit the schema, and images become image blocks. */
   callForResult(name: string, args: Record<string, unknown>, call: EditorCall): Promise<ToolResult>;
   evaluate(code: string, call: EditorCall): Promise<unknown>;
   /** Looks for an editor now, and resolves once its tools are known or a short wait has passed. Never rejects. */

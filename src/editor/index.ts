@@ -7,8 +7,10 @@ import { findTool } from "./catalogue.ts";
 import { evaluate } from "./csharp/evaluate.ts";
 import { type Command, Dispatcher } from "./dispatcher.ts";
 import type { Editor, EditorOptions, EditorTool } from "./editor.ts";
+import { restoreIds } from "./exact-json.ts";
 import { watchForReconnect } from "./reconnect.ts";
 import { toResult, toValue } from "./replies.ts";
+import { type Check, loadCheck, requireFit } from "./schema-check.ts";
 import { Supervisor } from "./supervisor.ts";
 
 /** How long `attach` waits for an editor that is there but slow. An MCP server may have to start first. */
@@ -69,7 +71,7 @@ export function createEditor(options: EditorOptions): Editor {
       return toValue(name, reply);
     },
     async callForResult(name, args, call) {
-      const { reply, tool } = await dispatcher.run(toolCommand(name, args), call);
+      const { reply, tool } = await dispatcher.run(checkedCommand(name, args, await loadCheck()), call);
       return toResult(name, reply, tool.listing.outputSchema);
     },
     evaluate: (code, call) => evaluate(code, call, dispatcher, options.log),
@@ -93,5 +95,16 @@ function toolCommand(name: string, args: Record<string, unknown>): Command {
         message: `The editor does not list a tool named "${name}"`,
         hint: "Check the name with ctx.editor.listTools(). If the tool is switched off, enable it in the editor.",
       }),
+  };
+}
+
+/** A client's call is held to the schema. A plugin's is not: some of Unity's tools take more than they list. */
+function checkedCommand(name: string, args: Record<string, unknown>, check: Check): Command {
+  return {
+    ...toolCommand(name, args),
+    args({ listing, remote }) {
+      if (remote.isUnchecked) requireFit(check, listing, restoreIds(args, remote.inputSchema));
+      return args;
+    },
   };
 }

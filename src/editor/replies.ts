@@ -3,6 +3,7 @@ import { ToolbayError } from "../api/fault.ts";
 import type { JsonSchema } from "../api/schema.ts";
 import { isRecord } from "../api/schema.ts";
 import type { Reply } from "./adapter.ts";
+import { loadCheck } from "./schema-check.ts";
 
 /** Unity reports a tool's failure inside a successful reply, on both of its protocols. */
 export function toReply(value: unknown): Reply {
@@ -56,9 +57,8 @@ function mimeTypeOf(format: unknown): string {
 
 async function fitTo(schema: JsonSchema, value: unknown): Promise<Record<string, unknown> | undefined> {
   if (!isRecord(value)) return undefined;
-  const { Validator } = await import("@cfworker/json-schema");
-  const validator = new Validator(structuredClone(schema));
-  if (validator.validate(value).valid) return value;
+  const check = await loadCheck();
+  if (check(schema, value).length === 0) return value;
   const withoutNulls = JSON.parse(JSON.stringify(value, (_key, member) => member ?? undefined));
-  return validator.validate(withoutNulls).valid ? withoutNulls : undefined;
+  return check(schema, withoutNulls).length === 0 ? withoutNulls : undefined;
 }

@@ -60,6 +60,28 @@ test("gives structured content only if it fits the output schema", async (t) => 
   assert.match(broken.content[1].text, /ran and succeeded/);
 });
 
+test("holds a client's arguments to the schema, as Unity does not", async (t) => {
+  const properties = { Action: { enum: ["Save"] }, fileID: { type: "integer" } };
+  const inputSchema = { type: "object", properties, required: ["Action"] };
+  const tools = [{ name: "manage", inputSchema, run: () => ({}) }];
+  const { call, result, simulator } = await attached(t, "bridge 2.12", { tools });
+  await assert.rejects(result("manage"), { code: "INVALID_ARGUMENTS", message: /required.*"Action"/ });
+  await assert.rejects(result("manage", { Action: "Save", fileID: "x" }), { message: /- fileID: / });
+  await result("manage", { Action: "Save", fileID: `${2n ** 60n}` });
+  await call("manage", { Action: "Unlisted" });
+  assert.deepEqual(
+    simulator.executions.map(({ args }) => args),
+    [{ Action: "Save", fileID: 2n ** 60n }, { Action: "Unlisted" }],
+  );
+});
+
+test("a pattern that only .NET can read fails neither the call nor its result", async (t) => {
+  const schema = { type: "object", properties: { message: { type: "string", pattern: "\\Aa\\z" } } };
+  const tools = [{ name: "odd", inputSchema: schema, outputSchema: schema, run: (args) => args }];
+  const { result } = await attached(t, "bridge 2.12", { tools });
+  assert.deepEqual((await result("odd", { message: "a" })).structuredContent, { message: "a" });
+});
+
 test("refuses a tool that the user has switched off, though Unity would run it", async (t) => {
   const { call, simulator, until, toolNames, ran } = await attached(t, "bridge 2.12");
   simulator.disabled = ["echo", "Unity_RunCommand"];

@@ -80,6 +80,7 @@ function open(path: string, events: LinkEvents): Promise<{ wire: Wire; handshake
 function toTools(list: unknown): RemoteTool[] {
   return namedTools(list).map((tool) => ({
     ...tool,
+    isUnchecked: true,
     inputSchema: allowStringIds(tool.inputSchema, OBJECT_ID),
     outputSchema: allowStringIds(tool.outputSchema, ANY_ID),
   }));
