@@ -63,12 +63,10 @@ function toListing(name: string, remote: RemoteTool): ToolListing {
 
 /** A client that meets an annotation of the wrong type throws away the whole list. */
 function wellTyped(annotations: Record<string, unknown>): ToolAnnotations {
-  const fits = ([key, value]: [string, unknown]): boolean =>
-    key === "title"
-      ? typeof value === "string"
-      : key.endsWith("Hint")
-        ? typeof value === "boolean"
-        : value !== null;
+  const fits = ([key, value]: [string, unknown]): boolean => {
+    if (key === "title") return typeof value === "string";
+    return key.endsWith("Hint") ? typeof value === "boolean" : value !== null;
+  };
   return Object.fromEntries(Object.entries(annotations).filter(fits));
 }
 
