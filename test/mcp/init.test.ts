@@ -21,8 +21,8 @@ function snapshot(project) {
 }
 
 /** Starts a client's entry as that client would, in a folder that is not the project. */
-async function assertAnswers(project, name) {
-  const launch = launchOf(readEntry(project.root, CLIENTS[name]), project.root, CLIENTS[name]);
+async function assertAnswers(project, name, expansion = project.root) {
+  const launch = launchOf(readEntry(project.root, CLIENTS[name]), expansion, CLIENTS[name]);
   const client = new Client({ name: "test", version: "1" });
   project.defer(() => client.close());
   await client.connect(
@@ -63,6 +63,9 @@ test("as a dependency, the entry and the config hold no path of this machine", a
     existsSync(join(project.path("config"), JSON.parse(project.read("config/toolbay.json")).$schema)),
   );
   await assertAnswers(project, "claude");
+  if (HOST !== "node") return;
+  project.env.CLAUDE_PROJECT_DIR = project.root;
+  await assertAnswers(project, "claude", ".");
 });
 
 test("a global install is started by its name", { skip: HOST !== "node" }, async (t) => {

@@ -10,6 +10,8 @@ export interface Client {
   isTyped: boolean;
   /** What the client replaces with the project's folder, if it has such a thing. */
   projectVariable?: string;
+  /** Where the server is told of the project, if that variable may come out as "." in another folder. */
+  projectEnv?: string;
   /** What the user has to do before the client will start the server. */
   nextStep: string;
 }
@@ -25,6 +27,7 @@ export const CLIENTS = {
     table: "mcpServers",
     isTyped: true,
     projectVariable: "${CLAUDE_PROJECT_DIR:-.}",
+    projectEnv: "CLAUDE_PROJECT_DIR",
     nextStep: "Start it in this folder and approve the server.",
   },
   cursor: {

@@ -15,7 +15,14 @@ const AS_NODE_PACKAGE = ["--no-config", "--no-lock", "--node-modules-dir=manual"
 export function launchFor(client: Client, projectRoot: string): Launch {
   const project = client.projectVariable ?? projectRoot;
   const { command, args } = thisInstallation(projectRoot, project);
-  return { command, args: [...args, "serve", "--project", project] };
+  const isRelative = client.projectEnv && args[0]?.startsWith(project);
+  const finder = isRelative ? ["-e", startFrom(`process.env.${client.projectEnv}`)] : [];
+  return { command, args: [...finder, ...args, "serve", "--project", project] };
+}
+
+/** Code for `node -e` that runs the script named after it, taking a relative path from `folder`. */
+function startFrom(folder: string): string {
+  return `import(url.pathToFileURL(path.resolve(${folder}??'.',process.argv.splice(1,1)[0])))`;
 }
 
 /** The command without its words. `project` is how it may name the project's folder. */
