@@ -14,7 +14,7 @@ import type { HostOptions } from "./types.ts";
 import { Version } from "./version.ts";
 
 /** What is not cached by then is built again at the next start. */
-const LAST_WRITES_MS = 250;
+const LAST_WRITES_MS = 500;
 
 /** Where a plugin is to be found and how it is to run, as the config has it. */
 export interface Source {

@@ -68,7 +68,6 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     target: "node20.19",
     mainFields: ["main", "module"],
     conditions: ["node"],
-    tsconfig: findTsconfig(entry, inputs),
     define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
     minifyWhitespace: true,
     legalComments: "none",
@@ -78,9 +77,10 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
   };
   const build = async (settings: BuildOptions): Promise<BuildResult> =>
-    (await buildSingleFile(settings, entry, sources.entry, request.provided)) ??
+    (await buildSingleFile(settings, entry, sources.entry, request)) ??
     (await runEsbuild({
       ...settings,
+      tsconfig: findTsconfig(entry, inputs),
       entryPoints: ["toolbay:entry"],
       plugins: [resolver.plugin, sources.plugin],
     }).catch((error) => {

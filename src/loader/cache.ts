@@ -47,10 +47,11 @@ export class BuildCache<Value> {
     return { value: stored.value, inputs };
   }
 
-  /** Writes later, off the reload path. */
+  /** Writes once builds have paused, so that neither a reload nor a first start waits for the disk. */
   write(id: string, key: string, inputs: Inputs, value: Value): void {
     this.#pending.set(id, { key, stamps: inputs.stamps(), value });
-    this.#timer ??= setTimeout(() => this.flush(SLICE_MS), WRITE_DELAY_MS).unref();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(SLICE_MS), WRITE_DELAY_MS).unref();
   }
 
   delete(id: string): void {
@@ -75,7 +76,7 @@ export class BuildCache<Value> {
       const json = JSON.stringify(stored);
       orMiss(() => writeStateFile(this.#projectRoot, `cache/${id}`, `${digest(json)}\n${json}`));
     }
-    this.#timer = this.#pending.size > 0 ? setTimeout(() => this.flush(SLICE_MS), 1).unref() : undefined;
+    if (this.#pending.size > 0) this.#timer = setTimeout(() => this.flush(SLICE_MS), 1).unref();
   }
 }
 

@@ -1,6 +1,8 @@
 import { pathToFileURL } from "node:url";
+import type { Inputs } from "../config/inputs.ts";
 import { type BuildOptions, type BuildResult, runEsbuild } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
+import { findTsconfig } from "./tsconfig.ts";
 
 const LIKELY_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"']*)/g;
 
@@ -13,7 +15,7 @@ export async function buildSingleFile(
   options: BuildOptions,
   path: string,
   { contents = "", loader }: Source,
-  provided: Record<string, string>,
+  { provided, inputs }: { provided: Record<string, string>; inputs: Inputs },
 ): Promise<BuildResult | undefined> {
   const alias = Object.fromEntries(
     Object.entries(provided).map(([name, file]) => [name, pathToFileURL(file).href]),
@@ -27,7 +29,9 @@ export async function buildSingleFile(
   const stdin = { contents, loader, sourcefile: pathToFileURL(path).href };
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
   const define = /Deno|\$meta/.test(`${contents}`) ? options.define : undefined;
-  const single = { ...options, stdin, alias, define, external: ["file:*"], metafile: true };
+  // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
+  const tsconfig = `${contents}`.includes("class") ? findTsconfig(path, inputs) : undefined;
+  const single = { ...options, stdin, alias, define, tsconfig, external: ["file:*"], metafile: true };
   const result = await runEsbuild(single).catch(() => {});
   if (!result?.metafile || result.warnings.length > 0) return undefined;
   const isClosed = Object.values(result.metafile.outputs)
