@@ -91,15 +91,16 @@ test("a form for one of the editor's tools reaches the editor, even if clients d
   });
   project.defer(() => unity.quit());
   await unity.start();
-  const { page, link, box, run } = await openPage(t, await runDev(project, ["--http=0"]));
+  const { page, link, box, choose, run } = await openPage(t, await runDev(project, ["--http=0"]));
   await page.getByText("Editor ready").waitFor();
   await link("Unity_ManageAsset").click();
   await page.getByRole("combobox", { name: "Action" }).selectOption({ label: "Modify" });
   await box("Properties").fill('{"mass":2}');
   await box("Id").fill("7");
   await box("Target").fill('"Player"');
+  await choose("GeneratePreview", "false");
   await run();
-  const args = { Action: "Modify", Properties: { mass: 2 }, Id: 7, Target: "Player" };
+  const args = { Action: "Modify", Properties: { mass: 2 }, GeneratePreview: false, Id: 7, Target: "Player" };
   assert.deepEqual(unity.executions, [{ name: "Unity_ManageAsset", args }]);
 });
 
