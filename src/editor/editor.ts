@@ -28,6 +28,8 @@ export interface EditorTool {
 export interface EditorOptions {
   projectRoot: string;
   config: EditorConfig;
+  /** The link that this one replaces had been refused. New settings do not lift that. */
+  wasRefused?: boolean;
   log: (level: LogLevel, message: string) => void;
   /** Hears the whole list whenever it changes. A domain reload does not empty it. */
   onTools: (tools: EditorTool[]) => void;

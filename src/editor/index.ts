@@ -8,6 +8,7 @@ import { evaluate } from "./csharp/evaluate.ts";
 import { type Command, Dispatcher } from "./dispatcher.ts";
 import type { Editor, EditorOptions, EditorTool } from "./editor.ts";
 import { restoreIds } from "./exact-json.ts";
+import { refused } from "./obstacles.ts";
 import { watchForReconnect } from "./reconnect.ts";
 import { toResult, toValue } from "./replies.ts";
 import { type Check, loadCheck, requireFit } from "./schema-check.ts";
@@ -22,6 +23,9 @@ export function createEditor(options: EditorOptions): Editor {
   const projectPath = resolvePath(projectRoot, config.projectPath);
   const supervisor = new Supervisor({
     ...chooseAdapters(options, projectPath),
+    refusal: options.wasRefused
+      ? refused("that was before the editor settings changed", "Allow it in the editor.")
+      : undefined,
     watchForReconnect: () => watchForReconnect(projectRoot),
     onChange: announce,
   });

@@ -16,6 +16,8 @@ export interface SupervisorOptions {
   adapters: Adapter[];
   /** What to say when they find nothing. */
   nothingFound: Obstacle;
+  /** One that stands from the start. */
+  refusal?: Obstacle;
   /** Called at a refusal. Gives a test of whether the user has since asked to reconnect. */
   watchForReconnect(): () => boolean;
   onChange(): void;
@@ -42,7 +44,8 @@ export class Supervisor {
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
-    this.#obstacle = options.nothingFound;
+    this.#obstacle = options.refusal ?? options.nothingFound;
+    if (options.refusal) this.#mayReconnect = options.watchForReconnect();
     this.#searchIn(0);
   }
 

@@ -25,6 +25,7 @@ export class EditorLink implements Owner {
   #opening: Promise<Editor> | undefined;
   #editor: Editor | undefined;
   #configKey = "";
+  #wasRefused = false;
   #tools: EditorTool[] = [];
   #isEnabled: (offer: Offer) => boolean = () => true;
   #isClosed = false;
@@ -39,6 +40,7 @@ export class EditorLink implements Owner {
     const key = JSON.stringify(connection);
     this.#isEnabled = isEnabled;
     if (key !== this.#configKey && this.#opening) {
+      if (this.#editor) this.#wasRefused = this.#editor.status().state === "refused";
       void this.#drop();
       void this.attach();
     }
@@ -118,6 +120,7 @@ export class EditorLink implements Owner {
     const options: EditorOptions = {
       projectRoot,
       config: config.current.editor,
+      wasRefused: this.#wasRefused,
       log: (level, message) => log.write(this.id, level, message),
       onStatus: (status) => opening === this.#opening && events.emit("editor", status),
       onTools: (tools) => {

@@ -145,7 +145,7 @@ test("a plugin's grant holds for a tool that has only just appeared", async (t) 
   assert.equal(unity.executions.length, 1);
 });
 
-test("toolbay reconnect lifts a refusal in a running host", async (t) => {
+test("toolbay reconnect lifts a refusal in a running host, and new settings do not", async (t) => {
   const project = servedProject(t, files);
   const unity = await project.simulate("bridge 2.12");
   unity.approval = "denied";
@@ -153,6 +153,8 @@ test("toolbay reconnect lifts a refusal in a running host", async (t) => {
   assert.match(await host.fails("drive", { name: "echo" }), /EDITOR_REFUSED[\s\S]*toolbay reconnect/);
   unity.approval = "allowed";
   assert.match(await host.fails("echo"), /EDITOR_REFUSED/);
+  project.configure({ editor: { kind: "unity-socket" } });
+  assert.match(await host.fails("drive", { name: "echo" }), /EDITOR_REFUSED[\s\S]*toolbay reconnect/);
   assert.equal(unity.connections, 1);
 
   assert.equal((await cli(project, ["reconnect"])).code, 0);
