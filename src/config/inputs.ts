@@ -122,7 +122,8 @@ export class Inputs {
   }
 }
 
-function statFile(path: string): Stats | undefined {
+/** Undefined for a folder, and for whatever cannot be reached. */
+export function statFile(path: string): Stats | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     return stats?.isFile() ? stats : undefined;

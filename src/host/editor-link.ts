@@ -7,7 +7,7 @@ import { resolvePath } from "../config/paths.ts";
 import { DEFAULT_TIMEOUT_MS } from "../config/schema.ts";
 import type { Editor, EditorOptions, EditorTool } from "../editor/editor.ts";
 import type { Call, Caller } from "./call.ts";
-import { type Entry, HOST_CLOSED, type Owner, RANK, type Services } from "./services.ts";
+import { disabledFault, type Entry, HOST_CLOSED, type Owner, RANK, type Services } from "./services.ts";
 import type { HostOptions } from "./types.ts";
 
 /** With more than this, the editor's tools would crowd out the plugins' in clients that cap their lists. */
@@ -109,8 +109,7 @@ export class EditorLink implements Owner {
 
   #refusal(tool: EditorTool, caller: Caller | undefined): Fault | undefined {
     if (this.#isEnabled(offerOf(tool))) return ungranted(tool, caller);
-    const hint = 'See "disabledTools" and "disabledGroups" in config/toolbay.json.';
-    return { code: "NOT_FOUND", message: `The editor's tool ${tool.listing.name} is disabled`, hint };
+    return disabledFault(`The editor's tool ${tool.listing.name}`);
   }
 
   #open(): Promise<Editor> {

@@ -8,7 +8,7 @@ import { forgiveArguments } from "../registry/forgiving-arguments.ts";
 import { Admission } from "./admission.ts";
 import type { Call } from "./call.ts";
 import type { PluginSet } from "./plugin-set.ts";
-import { type Entry, HOST_CLOSED, type Services } from "./services.ts";
+import { disabledFault, type Entry, HOST_CLOSED, type Services } from "./services.ts";
 import { isOversized, spill } from "./spill.ts";
 
 const MAX_FAILURES_NAMED = 3;
@@ -121,10 +121,7 @@ export class Router {
     const { registry } = this.#services;
     const [problem] = registry.problems([key(kind, name)]);
     if (problem) return problem;
-    if (registry.isClaimed(key(kind, name))) {
-      const hint = 'See "disabledTools" and "disabledGroups" in config/toolbay.json.';
-      return { code: "NOT_FOUND", message: `The ${kind} ${name} is disabled`, hint };
-    }
+    if (registry.isClaimed(key(kind, name))) return disabledFault(`The ${kind} ${name}`);
     const names = registry.all(kind).map(({ listing }) => ("uri" in listing ? listing.uri : listing.name));
     const troubles = this.#plugins.status().flatMap(({ id, state, error }) => {
       // One that failed is tried again often, and its error says more.

@@ -39,4 +39,9 @@ export interface Services {
   callTool(name: string, args: unknown, call: Call): Promise<ToolResult>;
 }
 
+export function disabledFault(subject: string): Fault {
+  const hint = 'See "disabledTools" and "disabledGroups" in config/toolbay.json.';
+  return { code: "NOT_FOUND", message: `${subject} is disabled`, hint };
+}
+
 export const HOST_CLOSED: Fault = { code: "HOST_CLOSED", message: "The host has closed" };

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { ToolbayError } from "../api/fault.ts";
+import { statFile } from "../config/inputs.ts";
 import { ancestors, resolvePath } from "../config/paths.ts";
 
 export type Runtime = "node" | "deno";
@@ -64,11 +65,7 @@ export function onPath(name: string, extensions = [EXE]): string[] {
 }
 
 function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return statFile(path) !== undefined;
 }
 
 /** The npm package's command is a Node script, which would not pass the IPC channel on to Deno. */
