@@ -93,6 +93,7 @@ test("sends again only what certainly did not run", async (t) => {
       "Request Timed Out",
       "Built.\n'tests' did not start within its 5 s timeout; it did not run.",
     ),
+    commandError(504, "Request Timed Out", "'tests' did not start within its 5 s timeout; it did not run."),
     commandError(400, "Command Cancelled", "The command was cancelled before it ended."),
     commandError(400, "Internal Server Error", "Oops"),
     { status: 500, body: "" },

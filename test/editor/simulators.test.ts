@@ -4,7 +4,7 @@ import { on } from "node:events";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { unityProject } from "./support/rig.ts";
+import { echo, gate, unityProject } from "./support/rig.ts";
 
 async function rawClient(t, flavour, options) {
   const simulator = await unityProject(t).simulate(flavour, options);
@@ -55,4 +55,20 @@ test("Pipeline wants its token, and no Origin", async (t) => {
   assert.equal(await statusWith({}), 401);
   assert.equal(await statusWith({ authorization, origin: "http://127.0.0.1" }), 403);
   assert.equal(await statusWith({ authorization }), 200);
+});
+
+test("Pipeline says of a command that expired in its queue that it did not run", async (t) => {
+  const slow = gate();
+  const { port, token } = await unityProject(t).simulate("pipeline", { tools: [echo, slow.tool] });
+  const headers = { authorization: `Bearer ${token}` };
+  const exec = async (request) => {
+    const body = JSON.stringify(request);
+    return (await fetch(`http://127.0.0.1:${port}/api/exec`, { method: "POST", headers, body })).json();
+  };
+  const running = exec({ command: "slow" });
+  await slow.started;
+  const { errorDetails } = await exec({ command: "echo", timeout: 1 });
+  slow.release();
+  await running;
+  assert.match(errorDetails, /^'echo' did not start within its 0\.001 s timeout .*; it did not run\.$/);
 });

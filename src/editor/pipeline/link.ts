@@ -14,8 +14,8 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 /** Unity's time-out comes this much before ours, so that its "did not start" arrives in time. */
 const HEAD_START_MS = 100;
 
-/** In full: a command that ran and gave up is also a 504, with its own log in this place. */
-const NEVER_STARTED = /^'[^\n]*' did not start within its [^\n]* it did not run\.$/;
+/** In full, and with its name: a command that ran and gave up is also a 504, with its own log in this place. */
+const NEVER_STARTED = /^'(.*)' did not start within its .* it did not run\.$/;
 
 const SETTLING = busy("Unity is still starting up (settling)");
 const QUEUE_FULL = busy("Unity is busy with other commands");
@@ -64,7 +64,7 @@ export async function connect(
       if (bytes > MAX_BODY_BYTES) throw tooLarge(bytes, MAX_BODY_BYTES);
 
       const reply = await client.post("/api/exec", body, sending);
-      if (reply.status !== 503) return interpret(reply);
+      if (reply.status !== 503) return interpret(tool.name, reply);
       throw new Unavailable(setHold(reply.body?.busyReason, reply.body?.dialogs) ?? QUEUE_FULL);
     },
 
@@ -77,13 +77,15 @@ function dialogOpen(dialogs: unknown): Obstacle {
   return blocked(`Unity is blocked by a dialog${title ? `: "${title}"` : ""}`, "Answer the dialog in Unity.");
 }
 
-function interpret({ status, body }: HttpReply): Reply {
+function interpret(name: string, { status, body }: HttpReply): Reply {
   if (status === 429) throw new Unavailable(QUEUE_FULL);
   if (!body) throw new Error(`the reply (HTTP ${status}) was empty or cut off`);
   if (status === 200 && body.success !== false) return toReply(body.result ?? null);
 
   const error = [body.error, body.errorDetails].filter(Boolean).join(": ");
-  if (status === 504 && NEVER_STARTED.test(`${body.errorDetails}`)) throw new Unavailable(QUEUE_FULL);
+  if (status === 504 && NEVER_STARTED.exec(`${body.errorDetails}`)?.[1] === name) {
+    throw new Unavailable(QUEUE_FULL);
+  }
   if (status >= 500 || body.error === "Command Cancelled" || body.error === "Internal Server Error") {
     throw new Error(`Unity answered "${error}"`);
   }

@@ -128,7 +128,11 @@ export class PipelineSimulator extends EditorSimulator {
       answer = resolve;
     });
     const timer = setTimeout(() => {
-      const details = `'${tool.name}' did not ${state === "queued" ? "start" : "complete"} within its timeout.`;
+      const within = `within its ${timeout / 1000} s timeout`;
+      const details =
+        state === "queued"
+          ? `'${tool.name}' did not start ${within} while waiting for another command to finish; it did not run.`
+          : `'${tool.name}' did not complete ${within}.`;
       state = "expired";
       answer(commandError(504, "Request Timed Out", details, { errorCode: "TIMEOUT", retryable: false }));
     }, timeout).unref();
