@@ -41,6 +41,23 @@ test("says why a command did not start", async (t) => {
   await assert.rejects(failing.call("echo"), { code: "EDITOR_OFFLINE", message: /No licence/ });
 });
 
+test("a null cursor or a malformed result does not cost the link", async (t) => {
+  const careless = `
+    let calls = 0;
+    require("node:readline").createInterface(process.stdin).on("line", (line) => {
+      const { id, method, params } = JSON.parse(line);
+      const result = {
+        initialize: () => ({ ...params, capabilities: { tools: {} }, serverInfo: params.clientInfo }),
+        "tools/list": () => ({ tools: [{ name: "count" }], nextCursor: null }),
+        "tools/call": () => ({ content: ++calls === 1 ? "Done" : [{ type: "text", text: String(calls) }] }),
+      }[method]?.();
+      if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    });`;
+  const { call } = unityProject(t).open({ kind: "mcp", command: process.execPath, args: ["-e", careless] });
+  await assert.rejects(call("count"), { code: "OUTCOME_UNKNOWN", message: /not a valid MCP result.*Done/ });
+  assert.equal(await call("count"), 2);
+});
+
 test("a refusal that Unity's relay passes on stands", async (t) => {
   const tools = [
     { name: "revoked", run: () => Promise.reject(new Error("Connection revoked. Go to Unity")) },

@@ -4,10 +4,11 @@ import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamable
 import {
   CallToolResultSchema,
   McpError,
-  PaginatedResultSchema,
+  ResultSchema,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { type ToolResult, textOf } from "../../api/content.ts";
+import { clip } from "../../api/fault.ts";
 import { VERSION } from "../../api/version.ts";
 import {
   type Link,
@@ -56,10 +57,10 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
     throw isSessionOver ? new Unavailable(RELOADING) : new Error("the connection dropped");
   }
 
-  async function fetchTools(cursor?: string): Promise<RemoteTool[]> {
+  async function fetchTools(cursor?: unknown): Promise<RemoteTool[]> {
     // Not `listTools`, which gives up the whole list over one null field.
     const request = { method: "tools/list", params: { cursor } };
-    const page = await client.request(request, PaginatedResultSchema, NO_TIMEOUT);
+    const page = await client.request(request, ResultSchema, NO_TIMEOUT);
     const tools = namedTools(page.tools).map((tool) => ({ ...tool, isConcurrent: true }));
     return page.nextCursor ? [...tools, ...(await fetchTools(page.nextCursor))] : tools;
   }
@@ -108,10 +109,14 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
       signal.throwIfAborted();
       onSent();
       const request = { method: "tools/call", params: { name, arguments: args } };
-      const result = await client
-        .request(request, CallToolResultSchema, { ...NO_TIMEOUT, signal, onprogress: onProgress })
+      const answer = await client
+        .request(request, ResultSchema, { ...NO_TIMEOUT, signal, onprogress: onProgress })
         .catch(onFailure);
-      if (result instanceof McpError) return { value: undefined, error: result.message };
+      if (answer instanceof McpError) return { value: undefined, error: answer.message };
+      // Checked here, not by `request`: a malformed answer is no sign of a broken link.
+      const { data: result } = CallToolResultSchema.safeParse(answer);
+      if (!result)
+        throw new Error(`its reply is not a valid MCP result: ${clip(JSON.stringify(answer), 500)}`);
       const reply = interpret(result as ToolResult);
       return REVOKED.test(reply.error ?? "") ? refuse(refusedByUnity(`${reply.error}`)) : reply;
     },
