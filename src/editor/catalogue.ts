@@ -22,8 +22,9 @@ export function toCatalogue(remotes: RemoteTool[]): CatalogueEntry[] {
   });
 }
 
-export function findTool(catalogue: CatalogueEntry[], name: string): CatalogueEntry | undefined {
-  return catalogue.find((entry) => entry.editorName === name || entry.listing.name === name);
+/** By the editor's name for it, or by the one that clients see. */
+export function findTool<Tool extends EditorTool>(tools: Tool[], name: string): Tool | undefined {
+  return tools.find(({ editorName, listing }) => editorName === name || listing.name === name);
 }
 
 /** The entries of a list that at least have a name. */

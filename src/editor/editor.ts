@@ -15,6 +15,8 @@ export interface EditorCall {
   onProgress?: (progress: Progress) => void;
   /** Sees the tool just before it is sent, which may be the first time that it is known. Throws to refuse it. */
   permit?: (tool: EditorTool) => void;
+  /** Makes `call` hold the arguments to the tool's schema, as `callForResult` always does. */
+  checksArguments?: boolean;
 }
 
 export interface EditorTool {

@@ -11,7 +11,7 @@ import { restoreIds } from "./exact-json.ts";
 import { refused } from "./obstacles.ts";
 import { watchForReconnect } from "./reconnect.ts";
 import { toResult, toValue } from "./replies.ts";
-import { type Check, loadCheck, requireFit } from "./schema-check.ts";
+import { loadCheck, requireFit } from "./schema-check.ts";
 import { Supervisor } from "./supervisor.ts";
 
 /** How long `attach` waits for an editor that is there but slow. An MCP server may have to start first. */
@@ -71,11 +71,12 @@ export function createEditor(options: EditorOptions): Editor {
 
   return {
     async call(name, args, call) {
-      const { reply } = await dispatcher.run(toolCommand(name, args), call);
+      const command = call.checksArguments ? await checkedCommand(name, args) : toolCommand(name, args);
+      const { reply } = await dispatcher.run(command, call);
       return toValue(name, reply);
     },
     async callForResult(name, args, call) {
-      const { reply, tool } = await dispatcher.run(checkedCommand(name, args, await loadCheck()), call);
+      const { reply, tool } = await dispatcher.run(await checkedCommand(name, args), call);
       return toResult(name, reply, tool.listing.outputSchema);
     },
     evaluate: (code, call) => evaluate(code, call, dispatcher, options.log),
@@ -103,7 +104,8 @@ function toolCommand(name: string, args: Record<string, unknown>): Command {
 }
 
 /** A client's call is held to the schema. A plugin's is not: some of Unity's tools take more than they list. */
-function checkedCommand(name: string, args: Record<string, unknown>, check: Check): Command {
+async function checkedCommand(name: string, args: Record<string, unknown>): Promise<Command> {
+  const check = await loadCheck();
   return {
     ...toolCommand(name, args),
     args({ listing, remote }) {

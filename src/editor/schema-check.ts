@@ -6,7 +6,7 @@ import type { JsonSchema } from "../api/schema.ts";
 const MAX_MISFITS = 20;
 
 /** Gives a line for each way in which a value does not fit. */
-export type Check = (schema: JsonSchema, value: unknown) => string[];
+type Check = (schema: JsonSchema, value: unknown) => string[];
 
 export async function loadCheck(): Promise<Check> {
   const { Validator } = await import("@cfworker/json-schema");

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { type ToolResult, textOf } from "../api/content.ts";
 import { formatFault, ToolbayError } from "../api/fault.ts";
 import { RESERVED_PREFIX, type ToolListing } from "../api/listing.ts";
-import { ancestors, CONFIG_FILE } from "../config/paths.ts";
+import { ancestors, CONFIG_FILE, LOCAL_CONFIG_FILE } from "../config/paths.ts";
 import { type CallOptions, createHost, type Host } from "../host/index.ts";
 import { idOfFile } from "../loader/discover.ts";
 import type { EditorRequest } from "./editor-request.ts";
@@ -72,8 +72,7 @@ export async function loadPlugin(file: string | URL, options: LoadOptions = {}):
   };
 
   const host = await createHost({
-    projectRoot:
-      options.projectRoot ?? ancestors(dirname(entry)).find((dir) => existsSync(join(dir, CONFIG_FILE))),
+    projectRoot: options.projectRoot ?? ancestors(dirname(entry)).find(hasConfig),
     watch: false,
     pluginFiles,
     config: configFor(pluginFiles.map(idOfFile), options),
@@ -116,6 +115,10 @@ export async function loadPlugin(file: string | URL, options: LoadOptions = {}):
     close,
     [Symbol.asyncDispose]: close,
   };
+}
+
+function hasConfig(dir: string): boolean {
+  return [CONFIG_FILE, LOCAL_CONFIG_FILE].some((file) => existsSync(join(dir, file)));
 }
 
 /** A test names what it runs, so the switches of whoever runs it do not decide its outcome. */

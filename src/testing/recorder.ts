@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { messageOf, ToolbayError, toFault } from "../api/fault.ts";
 import { ancestors, displayPath } from "../config/paths.ts";
+import { findTool } from "../editor/catalogue.ts";
 import type { Editor, EditorOptions, EditorTool } from "../editor/editor.ts";
 import { createEditor } from "../editor/index.ts";
 import { keyOfRequest } from "./editor-request.ts";
@@ -23,7 +24,7 @@ const REPEAT_NOTE =
 export class Recorder {
   readonly #file: string;
   readonly #calls: RecordedCall[] = [];
-  #editor: Pick<Recording, "kind" | "tools"> | undefined;
+  #editor: { kind: Recording["kind"]; tools: EditorTool[] } | undefined;
 
   /** Refuses a file that it could not add to, before any command has run in the editor. */
   constructor(file: string) {
@@ -38,16 +39,12 @@ export class Recorder {
   }
 
   readonly createEditor = (options: EditorOptions): Editor => {
-    let tools: EditorTool[] = [];
     const editor = createEditor({
       ...options,
-      onTools: (listed) => {
-        tools = listed;
-        options.onTools(listed);
-      },
-      onStatus: (status) => {
-        if (status.state === "ready") this.#editor = { kind: status.kind, tools };
-        options.onStatus(status);
+      onTools: (tools) => {
+        // The list empties when the editor quits, which the call itself may ask for.
+        if (tools.length > 0) this.#editor = { kind: editor.status().kind, tools };
+        options.onTools(tools);
       },
     });
     const answer: Answer = async (request, call) => {
@@ -64,7 +61,7 @@ export class Recorder {
         throw error;
       }
     };
-    return { ...editor, ...askThrough(answer, () => tools) };
+    return { ...editor, ...askThrough(answer, () => this.#editor?.tools ?? []) };
   };
 
   /** Adds to the file, and gives an account of that. Throws if no editor was reached. */
@@ -81,7 +78,7 @@ export class Recorder {
     const known = new Set(earlier?.calls.map((call) => keyOfRequest(requestOf(call))));
     // A call that began before the tools were known may have used a tool's other name.
     const added = this.#calls.map((call) => {
-      const tool = tools.find(({ listing }) => listing.name === call.tool)?.editorName;
+      const tool = typeof call.tool === "string" && findTool(tools, call.tool)?.editorName;
       return tool ? { ...call, tool } : call;
     });
     const calls = [...(earlier?.calls ?? []), ...added];

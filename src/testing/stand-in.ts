@@ -1,5 +1,6 @@
-import { resolve } from "node:path";
 import type { EditorStatus } from "../api/editor.ts";
+import { resolvePath } from "../config/paths.ts";
+import { findTool } from "../editor/catalogue.ts";
 import type { Editor, EditorCall, EditorOptions, EditorTool } from "../editor/editor.ts";
 import { toResult } from "../editor/replies.ts";
 import type { EditorRequest } from "./editor-request.ts";
@@ -19,20 +20,23 @@ export function askThrough(
   answer: Answer,
   tools: () => EditorTool[],
 ): Pick<Editor, "call" | "callForResult" | "evaluate"> {
-  const find = (name: string): EditorTool | undefined =>
-    tools().find(({ editorName, listing }) => editorName === name || listing.name === name);
-  const call: Editor["call"] = async (name, args, terms) =>
-    await answer({ tool: find(name)?.editorName ?? name, args }, terms);
+  const call: Editor["call"] = async (name, args, terms) => {
+    const tool = findTool(tools(), name);
+    if (tool) terms.permit?.(tool);
+    return await answer({ tool: tool?.editorName ?? name, args }, terms);
+  };
   return {
     call,
-    callForResult: async (name, args, terms) =>
-      await toResult(name, { value: await call(name, args, terms) }, find(name)?.listing.outputSchema),
+    async callForResult(name, args, terms) {
+      const value = await call(name, args, { ...terms, checksArguments: true });
+      return await toResult(name, { value }, findTool(tools(), name)?.listing.outputSchema);
+    },
     evaluate: async (csharp, terms) => await answer({ csharp }, terms),
   };
 }
 
 export function openStandIn({ status, tools, answer }: StandIn, options: EditorOptions): Editor {
-  const projectPath = resolve(options.projectRoot, options.config.projectPath);
+  const projectPath = resolvePath(options.projectRoot, options.config.projectPath);
   // A script that never answers must not outlast the call's deadline.
   const answerInTime: Answer = (request, call) =>
     new Promise((done, fail) => {

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { loadPlugin } from "toolbay/testing";
+import { servedProject } from "../editor/support/served.ts";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
-import { cli } from "../support/toolbay.ts";
+import { cli, DENO } from "../support/toolbay.ts";
 import { gone } from "../support/wait.ts";
 import { startUnity } from "./support.ts";
 
@@ -62,6 +65,27 @@ test("an unscripted call or a failed assertion fails the test, even if the plugi
   );
   await assert.rejects(p.call("shrug", { name: "picky" }), /Not so/);
   await assert.rejects(p.call("twice", { n: 1 }), /no answer to evaluate/);
+});
+
+test("a script stands under the plugin's grant and the config, as an editor does", async (t) => {
+  const project = makeProject(t, FILES);
+  project.configure({ denoPath: DENO, plugins: { p: { permissions: { editor: ["read", "off"] } } } });
+  const tools = { read: () => "read", wipe: () => "wiped", off: () => "on" };
+  const config = { disabledTools: ["off"], editor: { projectPath: "~/Game" } };
+  const p = await load(project, { editor: { tools }, config });
+  assert.equal(await p.text("ask", { name: "read" }), "read");
+  assert.match(await p.error("ask", { name: "wipe" }), /PERMISSION_DENIED/);
+  assert.match(await p.error("ask", { name: "off" }), /off is disabled/);
+  assert.deepEqual(p.editorRequests, [{ tool: "read", args: {} }]);
+  assert.equal(p.host.status().editor.projectPath, join(homedir(), "Game"));
+});
+
+test("finds the project by a local config too", async (t) => {
+  const project = makeProject(t, {
+    "config/toolbay.local.json": {},
+    "plugins/p.ts": plugin(tool("where", "(_, ctx) => ctx.projectRoot")),
+  });
+  assert.equal(await (await load(project)).text("where"), project.root);
 });
 
 test("a script that never answers meets the deadline", async (t) => {
@@ -164,6 +188,23 @@ test("--record refuses a file that is no recording before the editor runs anythi
   }
   assert.deepEqual([project.read("mine.json"), project.read("notes.txt")], ['{ "a": 1 }', "Mine"]);
   assert.deepEqual(unity.executions, []);
+});
+
+test("--record does not let arguments that break the schema through to the bridge", async (t) => {
+  const project = servedProject(t);
+  const unity = await project.simulate("bridge 2.12");
+  const { stderr } = await cli(project, ["call", "echo", '{"n":"one"}', "--record", "r.json"]);
+  assert.match(stderr, /INVALID_ARGUMENTS/);
+  assert.deepEqual(unity.executions, []);
+});
+
+test("--record keeps a reply that came while a dialog was open", async (t) => {
+  const project = makeProject(t, FILES);
+  const tools = [{ name: "editor status", mainThreadRequired: false, run: () => "blocked" }];
+  (await startUnity(project, { tools })).busyReason = "blocked_by_dialog";
+  const { stderr } = await cli(project, ["call", "editor_status", "--record", "r.json"]);
+  assert.match(stderr, /Recorded 1 editor reply/);
+  assert.equal(JSON.parse(project.read("r.json")).kind, "unity-pipeline");
 });
 
 test("with no editor, --record writes nothing and fails", async (t) => {
