@@ -6,7 +6,7 @@ import { NOT_RESPONDING } from "./obstacles.ts";
 /** Unity never announces a change to its tools. */
 const POLL_MS = 2000;
 
-export interface AttachmentEvents {
+interface AttachmentEvents {
   onChange(attachment: Attachment): void;
   /** The editor went away, or refused us. */
   onEnd(attachment: Attachment): void;

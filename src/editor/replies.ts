@@ -1,7 +1,6 @@
 import { asResult, content, image, type ToolResult } from "../api/content.ts";
 import { ToolbayError } from "../api/fault.ts";
-import type { JsonSchema } from "../api/schema.ts";
-import { isRecord } from "../api/schema.ts";
+import { isRecord, type JsonSchema } from "../api/schema.ts";
 import type { Reply } from "./adapter.ts";
 import { loadCheck } from "./schema-check.ts";
 

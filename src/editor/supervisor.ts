@@ -11,7 +11,7 @@ const URGENT_SEARCH_MS = 25;
 /** A dead endpoint fails sooner than this, so it does not make the status flicker. */
 const CONNECTING_AFTER_MS = 50;
 
-export interface SupervisorOptions {
+interface SupervisorOptions {
   /** In order of preference. */
   adapters: Adapter[];
   /** What to say when they find nothing. */

@@ -5,7 +5,7 @@ import { matcher } from "../config/globs.ts";
 import { allows, denial } from "../config/grants.ts";
 import { resolvePath } from "../config/paths.ts";
 import { DEFAULT_TIMEOUT_MS } from "../config/schema.ts";
-import type { Editor, EditorOptions, EditorTool } from "../editor/editor.ts";
+import type { Editor, EditorCall, EditorOptions, EditorTool } from "../editor/editor.ts";
 import type { Call, Caller } from "./call.ts";
 import { disabledFault, type Entry, HOST_CLOSED, type Owner, RANK, type Services } from "./services.ts";
 import type { HostOptions } from "./types.ts";
@@ -93,10 +93,7 @@ export class EditorLink implements Owner {
     await this.#drop();
   }
 
-  async #ask<Value>(
-    call: Call,
-    ask: (editor: Editor, terms: Parameters<Editor["evaluate"]>[1]) => Promise<Value>,
-  ): Promise<Value> {
+  async #ask<Value>(call: Call, ask: (editor: Editor, terms: EditorCall) => Promise<Value>): Promise<Value> {
     requireSomeGrant(call.caller);
     // Judged as it is sent: until the editor has attached, nothing is known of the tool or its groups.
     const permit = (tool: EditorTool): void => {

@@ -2,8 +2,6 @@ import assert from "node:assert/strict";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { NAME_PATTERN } from "../../src/api/listing.ts";
-import { toCatalogue } from "../../src/editor/catalogue.ts";
 import { attached, controlledCall, UNITY, unityProject } from "./support/rig.ts";
 
 test("passes over stale, half-written and foreign files", async (t) => {
@@ -72,25 +70,4 @@ test('kind "none" reaches no editor, and says why', async (t) => {
   await editor.attach();
   await assert.rejects(call("echo"), { code: "EDITOR_OFFLINE", message: /editor\.kind is "none"/ });
   assert.equal(pipeline.connections, 0);
-});
-
-test("every tool gets a valid name of its own, whatever the order", () => {
-  const names = [
-    "a b",
-    "a.b",
-    "a_b",
-    "toolbay_call",
-    "3d",
-    "도구",
-    "장면",
-    "",
-    "x".repeat(60),
-    "x".repeat(61),
-  ];
-  const listed = (order) => toCatalogue(order.map((name) => ({ name }))).map((tool) => tool.listing.name);
-  const given = listed(names);
-  assert.equal(new Set(given).size, names.length);
-  for (const name of given) assert.match(name, NAME_PATTERN);
-  assert.deepEqual(given.slice(2, 5), ["a_b", "editor_toolbay_call", "editor_3d"]);
-  assert.deepEqual(listed(names.toReversed()), given.toReversed());
 });

@@ -12,7 +12,7 @@ import { offline } from "../obstacles.ts";
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const KEPT_LINES = 5;
 
-export interface Route {
+interface Route {
   transport: Transport;
   /** Explains a failure to connect. */
   explain(error: unknown): Obstacle;

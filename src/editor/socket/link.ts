@@ -31,9 +31,9 @@ export async function connect(path: string, events: LinkEvents): Promise<Link> {
   // This needs the main thread, so its answer also shows that the Editor is free to run commands.
   await request("set_client_info", { name: "toolbay", version: VERSION, title: "toolbay" });
 
-  let known = { hash: handshake.toolsHash, tools: toTools(handshake.tools) };
+  // The later dialect's handshake usually brings the list, which saves the first request for it.
   let isFresh = Array.isArray(handshake.tools);
-  if (!isFresh) known.hash = undefined;
+  let known = { hash: isFresh ? handshake.toolsHash : undefined, tools: toTools(handshake.tools) };
 
   return {
     async listTools() {

@@ -16,7 +16,7 @@ export type Message = Record<string, unknown>;
 
 type Pending = { resolve(reply: Message): void; reject(error: Error): void };
 
-export interface WireEvents {
+interface WireEvents {
   signal: AbortSignal;
   onNotice(notice: Message): void;
   onClose(): void;
