@@ -5,7 +5,7 @@ import { isRecord } from "../api/schema.ts";
 import { Inputs } from "./inputs.ts";
 import { type JsonFile, parseJsonFile } from "./json-file.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "./paths.ts";
-import { type Config, configSchema, keysAt } from "./schema.ts";
+import { type Config, configSchema, keysAt, NOT_A_LIST } from "./schema.ts";
 import { didYouMean } from "./suggest.ts";
 
 /** The shared file, overlaid by the local one and then by `overrides`. Throws a `ToolbayError`. */
@@ -50,7 +50,7 @@ function explain(issue: v.BaseIssue<unknown>, layers: JsonFile[]): Fault {
   const list = steps.findIndex((step) => step.type === "object" && Array.isArray(step.input));
   if (list >= 0) {
     const at = path.slice(0, list);
-    return invalid(at, `"${at.join(".")}": Expected an object, but this is a list`);
+    return invalid(at, `"${at.join(".")}": ${NOT_A_LIST}`);
   }
   if (issue.expected !== "never") return invalid(path, `"${path.join(".")}": ${issue.message}`);
   const known = keysAt(path.slice(0, -1));

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isRecord } from "../api/schema.ts";
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
 export const DEFAULT_MEMORY_MB = 2048;
@@ -16,12 +17,27 @@ function optional<
   return v.optional(v.pipe(schema, v.description(description)), fallback as Fallback);
 }
 
+export const NOT_A_LIST = "Expected an object, but this is a list";
+
+/** As `v.record`, which would take a list, and drop the keys "prototype" and "constructor" in silence. */
+function dictionary<Value extends v.GenericSchema>(
+  value: Value,
+): v.GenericSchema<Record<string, v.InferInput<Value>>, Record<string, v.InferOutput<Value>>> {
+  const record = v.record(v.string(), value);
+  const exact = v.lazy((input) => {
+    if (!isRecord(input)) return Array.isArray(input) ? v.custom(() => false, NOT_A_LIST) : record;
+    return v.object(Object.fromEntries(Object.keys(input).map((name) => [name, value])));
+  });
+  // Still a record to the JSON Schema generator and to `keysAt`.
+  return { ...record, "~run": exact["~run"].bind(exact) } as never;
+}
+
 const text = v.pipe(v.string(), v.nonEmpty("Expected a string that is not empty"));
 const texts = v.array(text);
 const grant = v.union([v.boolean(), texts], "Expected true, false or a list of strings");
 // A timer any longer than this fires at once.
 const milliseconds = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2 ** 31 - 1));
-const variables = v.record(v.string(), v.string());
+const variables = dictionary(v.string());
 
 const permissions = v.strictObject({
   read: optional("Files and folders that it may read, relative to the project.", grant, false),
@@ -35,7 +51,7 @@ const permissions = v.strictObject({
 
 const plugin = v.strictObject({
   enabled: optional("Overrules enableByDefault.", v.boolean()),
-  options: optional("Handed to the plugin as ctx.options.", v.record(v.string(), v.unknown())),
+  options: optional("Handed to the plugin as ctx.options.", dictionary(v.unknown())),
   env: optional("Extra environment variables for its process.", variables),
   timeoutMs: optional("The deadline of each call. Overrules the tool's own.", milliseconds),
   maxMemoryMb: optional(
@@ -72,7 +88,7 @@ export const configSchema = v.strictObject({
   version: optional("The version of this format.", v.literal(1), 1),
   pluginDirs: optional("Plugin folders: relative to the project, absolute, or ~/…", texts, ["plugins"]),
   enableByDefault: optional('If false, only plugins with "enabled": true run.', v.boolean(), true),
-  plugins: optional("Settings by plugin id.", v.record(v.string(), plugin), {}),
+  plugins: optional("Settings by plugin id.", dictionary(plugin), {}),
   disabledTools: optional("Tools, resources and prompts to switch off, as globs.", texts, []),
   disabledGroups: optional("Groups to switch off, as globs.", texts, []),
   defaultPermissions: optional("Permissions for every plugin that has none of its own.", permissions),

@@ -6,7 +6,7 @@ import { nearMatches } from "../config/suggest.ts";
 import { conformArguments, shapeOf } from "../plugin-process/shape.ts";
 import type { Call } from "./call.ts";
 import { type Entry, type Owner, RANK, type Services } from "./services.ts";
-import type { HostStatus } from "./types.ts";
+import type { HostStatus, LogEntry } from "./types.ts";
 
 /** Clients cut long results, so the answers keep to what an agent can use. */
 const MAX_SCHEMAS = 25;
@@ -38,7 +38,7 @@ export function registerFixedTools(services: Services, overview: Overview): void
       }),
       async ({ plugin }) => {
         await overview.catchUp();
-        return content(summarise(overview.status(), plugin));
+        return content(summarise(overview.status(), services.log.recent(), plugin));
       },
     ),
     fixedTool(
@@ -88,20 +88,25 @@ export function registerFixedTools(services: Services, overview: Overview): void
 function fixedTool<Input extends v.GenericSchema>(
   listing: Omit<ToolListing, "inputSchema">,
   input: Input,
-  run: (args: v.InferOutput<Input>, call: Call) => Promise<ToolResult>,
+  run: (args: v.InferInput<Input>, call: Call) => Promise<ToolResult>,
 ): Entry {
   const shape = shapeOf("input", input, undefined);
   return {
     owner,
     revision: "",
     offer: { kind: "tool", groups: ["toolbay"], listing: { ...listing, inputSchema: shape.jsonSchema } },
-    invoke: async (invocation, call) =>
-      run(await conformArguments(listing.name, shape, "args" in invocation ? invocation.args : {}), call),
+    async invoke(invocation, call) {
+      const args = "args" in invocation ? invocation.args : {};
+      // Only checked: valibot's copy would lack an inner argument called "prototype" or "constructor".
+      await conformArguments(listing.name, shape, args);
+      return await run(args, call);
+    },
   };
 }
 
 function summarise(
-  { plugins, logs, problems, configError, ...rest }: HostStatus,
+  { plugins, problems, configError, ...rest }: HostStatus,
+  logs: LogEntry[],
   only: string | undefined,
 ): object {
   const matching = plugins.filter(({ id }) => only === undefined || id === only);

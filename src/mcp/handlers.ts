@@ -16,20 +16,21 @@ const RESOURCE_NOT_FOUND = -32002;
 const strings = v.optional(v.record(v.string(), v.string()));
 export const uriParams = v.object({ uri: v.string() });
 
-export function parseParams<Params>(schema: v.GenericSchema<unknown, Params>, params: unknown): Params {
-  const { issues, output } = v.safeParse(schema, params ?? {});
-  if (!issues) return output as Params;
+/** Gives `params` as they came: valibot's copy would lack an argument called "prototype" or "constructor". */
+export function checkParams<Params>(schema: v.GenericSchema<Params>, params: unknown): Params {
+  const { issues } = v.safeParse(schema, params ?? {});
+  if (!issues) return params as Params;
   const causes = issues.map((issue) => `params.${v.getDotPath(issue)}: ${issue.message}`);
   throw new RpcError(ErrorCode.InvalidParams, causes.join("\n"));
 }
 
 function handler<Params>(
-  schema: v.GenericSchema<unknown, Params>,
+  schema: v.GenericSchema<Params>,
   answer: (host: Host, params: Params, options: CallOptions) => Promise<Result>,
 ): Handler {
   return async (host, params, options) => {
     try {
-      return await answer(host, parseParams(schema, params), options);
+      return await answer(host, checkParams(schema, params), options);
     } catch (error) {
       throw error instanceof ToolbayError ? toRpcError(error.fault, params) : error;
     }

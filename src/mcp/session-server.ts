@@ -12,7 +12,7 @@ import * as v from "valibot";
 import { messageOf, ToolbayError } from "../api/fault.ts";
 import type { CallOptions, Host } from "../host/types.ts";
 import { formRequest, showsForms, toElicited } from "./forms.ts";
-import { HANDLERS, parseParams, type Result, uriParams } from "./handlers.ts";
+import { checkParams, HANDLERS, type Result, uriParams } from "./handlers.ts";
 import { SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
 import { RpcError } from "./messages.ts";
 import {
@@ -55,7 +55,7 @@ export class SessionServer {
     if (handler) return handler(this.#host, params, this.#callOptions(exchange));
     switch (method) {
       case "logging/setLevel":
-        this.#logLevel = parseParams(v.object({ level: v.picklist(LOG_LEVELS) }), params).level;
+        this.#logLevel = checkParams(v.object({ level: v.picklist(LOG_LEVELS) }), params).level;
         return {};
       case "resources/subscribe":
         if (this.#subscriptions.size >= MAX_SUBSCRIPTIONS) {
@@ -64,10 +64,10 @@ export class SessionServer {
             `A session may hold ${MAX_SUBSCRIPTIONS} subscriptions`,
           );
         }
-        this.#subscriptions.add(parseParams(uriParams, params).uri);
+        this.#subscriptions.add(checkParams(uriParams, params).uri);
         return {};
       case "resources/unsubscribe":
-        this.#subscriptions.delete(parseParams(uriParams, params).uri);
+        this.#subscriptions.delete(checkParams(uriParams, params).uri);
         return {};
       default:
         throw new RpcError(ErrorCode.MethodNotFound, `Method not found: ${method}`);

@@ -134,3 +134,15 @@ test('"--project ." means the folder that Claude Code names', async (t) => {
   const { ask } = rawStdio(project, { cwd: project.home, env }, ["--project", "."]);
   assert.equal(textOf((await ask(call(1, "here"))).result), "yes");
 });
+
+test("an argument may have any name, in toolbay_call and in a prompt", async (t) => {
+  const schema = 'inputSchema: { type: "object", properties: { prototype: { type: "string" } } }';
+  const source = plugin(`${tool("echo", "(args) => args", schema)}
+export const say = definePrompt({ name: "say", description: "D", ${schema}, render: (args) => \`\${args.prototype}\` });`);
+  const { ask } = rawStdio(makeProject(t, { "plugins/a.ts": source }));
+  const args = { prototype: "Cube", constructor: "Ada" };
+  const echoed = await ask(call(1, "toolbay_call", { name: "echo", arguments: args }));
+  assert.deepEqual(JSON.parse(textOf(echoed.result)), args);
+  const prompt = await ask(request(2, "prompts/get", { name: "say", arguments: args }));
+  assert.equal(prompt.result.messages[0].content.text, "Cube");
+});

@@ -21,6 +21,12 @@ test("objects merge key by key and lists replace", (t) => {
   assert.deepEqual([disabledTools, plugins.p.options], [["b"], { x: 1, y: 2 }]);
 });
 
+test("a plugin, an option or a variable may have any name", (t) => {
+  const names = { prototype: "a", constructor: "b" };
+  const plugins = { prototype: { enabled: false }, constructor: { options: names, env: names } };
+  assert.deepEqual(readConfig(makeProject(t, { "config/toolbay.json": { plugins } }).root).plugins, plugins);
+});
+
 const MISTAKES = [
   ['{ "editor": { "knd": "none" } }', /local.json:1:15: Unknown key "editor.knd"\nDid you mean "kind"/],
   ['{ "plugins": { "p": { "permissions": { "reed": [] } } } }', /Did you mean "read"/],
@@ -28,6 +34,9 @@ const MISTAKES = [
   ['{ "pluginDirs": "plugins" }', /local.json:1:3: "pluginDirs": .*Expected Array/],
   ['{ "plugins": { "p": false } }', /"plugins.p": .*Expected Object/],
   ['{ "plugins": ["greet"] }', /local.json:1:3: "plugins": Expected an object, but this is a list/],
+  ['{ "plugins": { "p": { "env": ["A=1"] } } }', /"plugins.p.env": Expected an object, but this is a list/],
+  ['{ "plugins": { "p": { "options": [1] } } }', /"plugins.p.options": Expected an object/],
+  ['{ "plugins": { "prototype": { "enabeld": false } } }', /Did you mean "enabled"/],
   ['{ "plugins": {},\n"plugins": {} }', /local.json:2:1: The key "plugins" stands twice/],
   ['{ "pluginDirs": ["C:\\Users"] }', /invalid escape character\n.*in paths/],
   ['{ "editor": { "kind": "mcp" } }', /either "command" or "url"/],
