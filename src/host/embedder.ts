@@ -10,6 +10,9 @@ import { locateThrown } from "./embedder-faults.ts";
 import { type Entry, type Owner, RANK, type Services } from "./services.ts";
 import { Session } from "./session.ts";
 
+/** Each change publishes the whole list. Past this length, the changes of one tick go together, as a plugin's do. */
+const MAX_PUBLISHED_AT_ONCE = 100;
+
 /** `host.registry`: a plugin like any other, but inside this process. */
 export function embedderRegistry(services: Services): ToolRegistry {
   const owner: Owner = { id: "embedder", rank: RANK.embedder };
@@ -27,7 +30,8 @@ export function embedderRegistry(services: Services): ToolRegistry {
       }
     },
   };
-  runtime.registry.schedule = (publish) => publish();
+  runtime.registry.schedule = (publish) =>
+    runtime.registry.handlers.size <= MAX_PUBLISHED_AT_ONCE ? publish() : queueMicrotask(publish);
 
   const toEntry = (offer: PublishedOffer): Entry => ({
     owner,

@@ -83,6 +83,18 @@ test("an embedder's own tools take the same path as a plugin's", async (t) => {
   ]);
 });
 
+test("thousands of registrations in a row are published together, in time for the next call", async (t) => {
+  const out = await embed(
+    makeProject(t),
+    `let added = 0;
+    host.registry.onToolsChanged(({ type }) => { if (type === "Added") added++; });
+    for (let n = 1; n <= 5000; n++)
+      host.registry.registerTool(defineTool({ name: "t" + n, description: "", run: () => n }));
+    out.push(added < 5000, textOf(await host.callTool("t5000")), added);`,
+  );
+  assert.deepEqual(out, [true, "5000", 5000]);
+});
+
 test("a throw in an embedder's tool names the embedder's file and line", async (t) => {
   const project = makeProject(
     t,
