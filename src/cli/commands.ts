@@ -21,7 +21,9 @@ const ADA = `greet '{"name":"Ada"}'`;
 
 command("init", "Make a first plugin and the config, and connect MCP clients.", "--client claude")
   .option("--client <name>", `${CLIENT_NAMES.join(", ")}; may be repeated`, collect)
-  .action(async (options) => (await import("./scaffold/init.ts")).init({ client: [], ...options }));
+  .action(async (options) =>
+    exitWith(await (await import("./scaffold/init.ts")).init({ client: [], ...options })),
+  );
 
 command("new <name>", "Write a working plugin and its test.", "count_lines --style class")
   .addOption(new Option("--style <style>", "how it declares its tool").choices(STYLES).default("typed"))
@@ -72,7 +74,7 @@ for (const verb of ["enable", "disable"]) {
     "greet",
   )
     .option("--tool", "the name is a tool's, or a glob")
-    .option("--group", "the name is a group's, or a glob")
+    .addOption(new Option("--group", "the name is a group's, or a glob").conflicts("tool"))
     .option("--local", "write to config/toolbay.local.json")
     .action(async (name, options) => exitWith((await import("./toggle.ts")).toggle(name, enabled, options)));
 }

@@ -6,6 +6,7 @@ import { readConfig } from "../config/read.ts";
 import { didYouMean } from "../config/suggest.ts";
 import { pluginFiles } from "../host/project.ts";
 import { EXIT, print, printError } from "./output.ts";
+import { writing } from "./scaffold/project-files.ts";
 
 export interface ToggleOptions {
   project?: string;
@@ -16,10 +17,19 @@ export interface ToggleOptions {
 
 /** `enable` and `disable`. They run no plugin code: the plugin in question may be the one not to trust. */
 export function toggle(name: string, enabled: boolean, options: ToggleOptions): number {
+  if (name === "") {
+    throw new ToolbayError({
+      code: "USAGE",
+      message: "The name is empty",
+      hint: "Name a plugin, tool or group.",
+    });
+  }
   const projectRoot = findProjectRoot(options.project);
   const list = options.tool ? "disabledTools" : options.group ? "disabledGroups" : undefined;
   const target: Switch = list ? { list, name } : { plugin: requirePlugin(projectRoot, name) };
-  const file = setEnabled(projectRoot, target, enabled, options.local ?? false);
+  const file = writing(projectRoot, "config", () =>
+    setEnabled(projectRoot, target, enabled, options.local ?? false),
+  );
 
   const glob =
     list && enabled ? readConfig(projectRoot)[list].find((each) => matcher([each])(name)) : undefined;

@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from "jsonc-parser";
+import { join } from "node:path";
+import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from "./paths.ts";
 import { readConfig } from "./read.ts";
-import { replaceFile } from "./state-dir.ts";
+import { readUserFile, saveUserFile, withJsonValue } from "./user-file.ts";
 
 export type Switch = { plugin: string } | { list: "disabledTools" | "disabledGroups"; name: string };
 
@@ -14,67 +13,31 @@ export type Switch = { plugin: string } | { list: "disabledTools" | "disabledGro
 export function setEnabled(projectRoot: string, target: Switch, enabled: boolean, isLocal: boolean): string {
   const config = readConfig(projectRoot);
   const path = "plugin" in target ? ["plugins", target.plugin, "enabled"] : [target.list];
-  const file =
-    isLocal || new ConfigText(join(projectRoot, LOCAL_CONFIG_FILE)).has(path)
-      ? LOCAL_CONFIG_FILE
-      : CONFIG_FILE;
-  const text = new ConfigText(join(projectRoot, file));
+  const read = (file: string): string => readUserFile(join(projectRoot, file));
+  const file = isLocal || nodeAt(read(LOCAL_CONFIG_FILE), path) ? LOCAL_CONFIG_FILE : CONFIG_FILE;
+  let text = read(file);
   if ("plugin" in target) {
-    text.set(path, enabled);
+    text = withJsonValue(text, path, enabled);
   } else {
     const names = config[target.list];
     if (names.includes(target.name) !== enabled) return file;
     // A local list replaces the shared one, so it starts as a copy.
-    if (!text.has(path)) text.set(path, names);
-    if (!enabled) text.set([...path, 0], target.name);
-    for (let index = names.length - 1; index >= 0; index--) {
-      if (names[index] === target.name) text.removeItem([...path, index]);
-    }
+    if (!nodeAt(text, path)) text = withJsonValue(text, path, names);
+    text = enabled ? withoutItem(text, path, target.name) : withJsonValue(text, [...path, 0], target.name);
   }
-  text.save();
+  saveUserFile(join(projectRoot, file), text);
   return file;
 }
 
-class ConfigText {
-  readonly #path: string;
-  #text: string;
+function nodeAt(text: string, path: JSONPath): Node | undefined {
+  const tree = parseTree(text);
+  return tree && findNodeAtLocation(tree, path);
+}
 
-  constructor(path: string) {
-    this.#path = existsSync(path) ? realpathSync(path) : path;
-    this.#text = existsSync(path) ? readFileSync(path, "utf8") : "{}\n";
-    if (!parseTree(this.#text)) this.#text += "\n{}\n";
-  }
-
-  has(path: JSONPath): boolean {
-    const tree = parseTree(this.#text);
-    return tree !== undefined && findNodeAtLocation(tree, path) !== undefined;
-  }
-
-  set(path: JSONPath, value: unknown): void {
-    const indent = /^[ \t]+(?=")/m.exec(this.#text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-    // First, so that a comment after the last entry stays with that entry.
-    const edits = modify(this.#text, path, value, {
-      formattingOptions,
-      getInsertionIndex: () => 0,
-      isArrayInsertion: true,
-    });
-    this.#text = applyEdits(this.#text, edits);
-  }
-
-  /** `modify` would take the comments around the item with it. */
-  removeItem(path: JSONPath): void {
-    const tree = parseTree(this.#text);
-    const item = tree && findNodeAtLocation(tree, path);
-    if (!item) return;
-    const rest = this.#text
-      .slice(item.offset + item.length)
-      .replace(/^((?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*),[ ]?/, "$1");
-    this.#text = this.#text.slice(0, item.offset) + rest;
-  }
-
-  save(): void {
-    mkdirSync(dirname(this.#path), { recursive: true });
-    replaceFile(this.#path, this.#text, statSync(this.#path, { throwIfNoEntry: false })?.mode);
-  }
+/** Takes every copy of `name` out of a list. jsonc-parser's `modify` would take the comments around it too. */
+function withoutItem(text: string, list: JSONPath, name: string): string {
+  const item = nodeAt(text, list)?.children?.find(({ value }) => value === name);
+  if (!item) return text;
+  const rest = text.slice(item.offset + item.length).replace(/^((?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*),[ ]?/, "$1");
+  return withoutItem(text.slice(0, item.offset) + rest, list, name);
 }

@@ -13,7 +13,7 @@ export function findProjectRoot(given?: string): string {
     [CONFIG_FILE, LOCAL_CONFIG_FILE].some((file) => existsSync(join(dir, file)));
   const root =
     given === undefined ? (ancestors(process.cwd()).find(hasConfig) ?? ".") : resolvePath(".", given);
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!(existsSync(root) && statSync(root).isDirectory())) {
     throw new ToolbayError({
       code: "USAGE",
       message: `The project folder ${root} does not exist`,

@@ -88,3 +88,26 @@ test("enable edits the file that decides, and says when a pattern still disables
   assert.equal((await cli(project, ["disable", "a"])).code, 1);
   assert.equal(project.read("config/toolbay.json"), "{ broken");
 });
+
+test("disable refuses what would spoil the config or has two meanings", async (t) => {
+  const project = makeProject(t, FILES);
+  for (const words of [
+    ["--tool", ""],
+    ["--group", ""],
+    ["--tool", "--group", "echo"],
+  ]) {
+    assert.equal((await cli(project, ["disable", ...words])).code, 2, words.join(" "));
+  }
+  assert.equal(existsSync(project.path("config")), false);
+});
+
+test("a file where a folder should be gets a message", async (t) => {
+  const project = makeProject(t, { ...FILES, config: "" });
+  for (const [words, message] of [
+    [["disable", "a"], /^\w+: Cannot write to config/],
+    [["init", "--project", "config"], /^\w+: Cannot write to config/],
+    [["list", "--project", "config/below"], /^USAGE: The project folder .* does not exist/],
+  ]) {
+    assert.match((await cli(project, words)).stderr, message);
+  }
+});

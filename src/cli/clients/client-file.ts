@@ -1,20 +1,21 @@
 /** toolbay's entry in a client's project file. */
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ToolbayError } from "../../api/fault.ts";
 import { isRecord } from "../../api/schema.ts";
-import { Inputs } from "../../config/inputs.ts";
-import { replaceFile } from "../../config/state-dir.ts";
+import { readUserFile, saveUserFile } from "../../config/user-file.ts";
 import { type Client, SERVER_NAME } from "./catalog.ts";
 import { formatOf, type Settings } from "./formats.ts";
 import type { Launch } from "./launch.ts";
 
-const BOM = "\uFEFF";
-
 /** Our entry as it stands, if there is one. Throws a `ToolbayError` for a file that cannot be understood. */
 export function readEntry(projectRoot: string, client: Client): Settings | undefined {
-  return entryIn(formatOf(client.file).parse(client.file, readText(projectRoot, client)), client);
+  const { file } = client;
+  return entryIn(formatOf(file).parse(file, readUserFile(join(projectRoot, file))), client);
+}
+
+export function usesHttp(entry: Settings): boolean {
+  return "url" in entry || "httpUrl" in entry;
 }
 
 /** The command that an entry starts, with the client's variable for the project filled in. */
@@ -30,10 +31,10 @@ export function launchOf(entry: Settings, projectRoot: string, client: Client): 
 export function writeEntry(projectRoot: string, client: Client, launch: Launch): boolean {
   const { file, table } = client;
   const format = formatOf(file);
-  const text = readText(projectRoot, client);
+  const text = readUserFile(join(projectRoot, file));
   const settings = format.parse(file, text);
   const entry = entryIn(settings, client);
-  if (entry && ("url" in entry || "httpUrl" in entry)) {
+  if (entry && usesHttp(entry)) {
     throw refusal(
       client,
       `"${SERVER_NAME}" is already set up over HTTP`,
@@ -53,12 +54,8 @@ export function writeEntry(projectRoot: string, client: Client, launch: Launch):
     const hint = `Set this as ${table}.${SERVER_NAME} by hand: ${JSON.stringify(wanted)}`;
     throw refusal(client, "Its layout cannot be edited safely", hint);
   }
-  save(join(projectRoot, file), edited);
+  saveUserFile(join(projectRoot, file), edited);
   return true;
-}
-
-function readText(projectRoot: string, { file }: Client): string {
-  return new Inputs().readText(join(projectRoot, file)) ?? "";
 }
 
 function entryIn(settings: Settings, client: Client): Settings | undefined {
@@ -74,17 +71,6 @@ function means(text: string, expected: Settings, { file }: Client): boolean {
     return isDeepStrictEqual(structuredClone(formatOf(file).parse(file, text)), structuredClone(expected));
   } catch {
     return false;
-  }
-}
-
-/** Keeps the file's link, mode and byte order mark. */
-function save(path: string, text: string): void {
-  if (existsSync(path)) {
-    const bom = readFileSync(path, "utf8").startsWith(BOM) ? BOM : "";
-    replaceFile(realpathSync(path), bom + text, statSync(path).mode);
-  } else {
-    mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, text);
   }
 }
 

@@ -1,8 +1,8 @@
 /** Reading and editing a client's file as text, so that its comments and layout stay. */
-import { applyEdits, modify } from "jsonc-parser";
 import { parse, stringify, TomlError } from "smol-toml";
 import { ToolbayError } from "../../api/fault.ts";
 import { parseJsonFile } from "../../config/json-file.ts";
+import { lineEndOf, withJsonValue } from "../../config/user-file.ts";
 import { SERVER_NAME } from "./catalog.ts";
 
 export type Settings = Record<string, unknown>;
@@ -18,23 +18,15 @@ export function formatOf(file: string): Format {
   return file.endsWith(".toml") ? toml : json;
 }
 
-export function lineEndOf(text: string): string {
-  return /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
-}
-
 const json: Format = {
   parse: (file, text) => parseJsonFile(file, text).value,
   edit(text, table, keys, hasEntry) {
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const options = {
-      formattingOptions: { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: lineEndOf(text) },
-      // Added last, it would take over a comment that ends its neighbour's line.
-      getInsertionIndex: () => 0,
-    };
-    const set = (source: string, path: string[], value: unknown): string =>
-      applyEdits(source, modify(source, [table, SERVER_NAME, ...path], value, options));
-    if (!hasEntry) return set(text.trim() ? text : "{}\n", [], keys);
-    return Object.entries(keys).reduce((source, [key, value]) => set(source, [key], value), text);
+    const entry = [table, SERVER_NAME];
+    if (!hasEntry) return withJsonValue(text, entry, keys);
+    return Object.entries(keys).reduce(
+      (source, [key, value]) => withJsonValue(source, [...entry, key], value),
+      text,
+    );
   },
 };
 
@@ -59,14 +51,8 @@ const toml: Format = {
     const eol = lineEndOf(text);
     if (!hasEntry) {
       const gap = text === "" ? "" : text.endsWith(eol) ? eol : eol + eol;
-      return (
-        text +
-        gap +
-        stringify({ [table]: { [SERVER_NAME]: keys } })
-          .trimEnd()
-          .concat("\n")
-          .replaceAll("\n", eol)
-      );
+      const section = stringify({ [table]: { [SERVER_NAME]: keys } }).trimEnd();
+      return text + gap + section.replaceAll("\n", eol) + eol;
     }
     const header = String.raw`^[ \t]*\[\s*${table}\s*\.\s*["']?${SERVER_NAME}["']?\s*\].*`;
     return Object.entries(keys).reduce((source, [key, value]) => {

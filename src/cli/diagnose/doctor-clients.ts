@@ -5,7 +5,7 @@ import process from "node:process";
 import { toFault } from "../../api/fault.ts";
 import { resolvePath, withDisplayPath } from "../../config/paths.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients/catalog.ts";
-import { launchOf, readEntry } from "../clients/client-file.ts";
+import { launchOf, readEntry, usesHttp } from "../clients/client-file.ts";
 import { type Launch, onClientPath } from "../clients/launch.ts";
 import { type Finding, failure } from "./findings.ts";
 
@@ -27,7 +27,7 @@ function examineClient(root: string, name: ClientName): Finding | undefined {
   const entry = readEntry(root, client);
   if (!entry) return undefined;
   const subject = `${client.title}'s entry in ${client.file}`;
-  if ("url" in entry || "httpUrl" in entry) {
+  if (usesHttp(entry)) {
     return {
       status: "skip",
       message: `${subject} uses HTTP, so it needs toolbay serve --http to be running`,

@@ -12,32 +12,39 @@ import {
   resolvePath,
   withDisplayPath,
 } from "../../config/paths.ts";
+import { pluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
+import { lineEndOf } from "../../config/user-file.ts";
 import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from "../clients/catalog.ts";
 import { readEntry, writeEntry } from "../clients/client-file.ts";
-import { lineEndOf } from "../clients/formats.ts";
 import { isPersonal, launchFor, packageFromProject } from "../clients/launch.ts";
 import { EXIT, print, printError } from "../output.ts";
+import { writing } from "./project-files.ts";
 import { firstConfig, PLUGIN_TEMPLATES } from "./templates.ts";
 
 /** Each step does only what is missing, and one that fails does not stop the others. */
-export async function init(options: { project?: string; client: string[] }): Promise<void> {
+export async function init(options: { project?: string; client: string[] }): Promise<number> {
   const mayAsk = options.client.length === 0 && process.stdin.isTTY && process.stdout.isTTY;
   const clients = [...new Set(mayAsk ? await askForClients() : options.client)].map(clientNamed);
-  if (options.project !== undefined) mkdirSync(resolvePath(".", options.project), { recursive: true });
+  if (options.project !== undefined) {
+    const dir = resolvePath(".", options.project);
+    writing(".", dir, () => mkdirSync(dir, { recursive: true }));
+  }
   const root = findProjectRoot(options.project);
   print(`Project: ${root}`);
   const connections = clients.map((client) => () => connect(root, client));
+  let code: number = EXIT.ok;
   for (const step of [addConfig, addFirstPlugin, ignoreLocalConfig, ...connections]) {
     try {
       step(root);
     } catch (error) {
       printError(formatFault(withDisplayPath(root, toFault(error, "USAGE"))));
       printError("That file was left as it is.");
-      process.exitCode = EXIT.failed;
+      code = EXIT.failed;
     }
   }
   if (clients.length === 0) print(`To connect a client: toolbay init --client ${CLIENT_NAMES.join("|")}`);
+  return code;
 }
 
 async function askForClients(): Promise<string[]> {
@@ -65,8 +72,7 @@ function addConfig(root: string): void {
 }
 
 function addFirstPlugin(root: string): void {
-  const dirs = readConfig(root).pluginDirs.map((dir) => resolvePath(root, dir));
-  const dir = dirs.find((candidate) => isInside(root, candidate));
+  const dir = pluginDirs(root, readConfig(root)).find((candidate) => isInside(root, candidate));
   if (!dir || (existsSync(dir) && readdirSync(dir).some((name) => !name.startsWith(".")))) return;
   create(root, join(dir, "hello.ts"), PLUGIN_TEMPLATES.typed("hello"));
 }

@@ -18,9 +18,9 @@ export function mainPluginDir(root: string, config: Config): string {
 }
 
 /** Turns a refusal by the file system into a message. */
-export function writing(root: string, path: string, write: () => void): void {
+export function writing<Value>(root: string, path: string, write: () => Value): Value {
   try {
-    write();
+    return write();
   } catch (error) {
     if (error instanceof ToolbayError) throw error;
     throw new ToolbayError({
