@@ -69,3 +69,9 @@ type Flatten<Shape> = { [Key in keyof Shape]: Shape[Key] };
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** `Object.hasOwn`, then the value: a field may well be called "constructor". */
+export function memberOf(container: unknown, key: string): unknown {
+  const has = typeof container === "object" && container !== null && Object.hasOwn(container, key);
+  return has ? (container as Record<string, unknown>)[key] : undefined;
+}

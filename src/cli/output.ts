@@ -10,6 +10,8 @@ export const EXIT = {
   usage: 2,
 } as const;
 
+const MAX_UNREAD_BYTES = 1024 * 1024;
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
@@ -34,5 +36,3 @@ export function logToStderr(host: Host, isWanted: (entry: LogEntry) => boolean =
   host.events.on("log", (entry) => due.push(entry) === 1 && setTimeout(flush));
   process.on("exit", flush);
 }
-
-const MAX_UNREAD_BYTES = 1024 * 1024;

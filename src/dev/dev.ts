@@ -24,8 +24,7 @@ export interface DevOptions {
   inspectPort: number;
 }
 
-/** Runs until a signal comes, and then ends the process. */
-/** `args` are for `options.call`. */
+/** Runs until a signal comes, and then ends the process. `args` are for `options.call`. */
 export async function dev(args: Record<string, unknown>, options: DevOptions): Promise<void> {
   const inspect =
     options.inspect === undefined
@@ -48,7 +47,7 @@ export async function dev(args: Record<string, unknown>, options: DevOptions): P
     server = await listen(bench, options.http);
     // A list starts the watcher.
     await host.listTools();
-    greet(host, server, inspect);
+    printAddresses(host, server, inspect);
     journal.recent().forEach(printEntry);
     journal.on("entry", printEntry);
     calls.on("call", printCall);
@@ -70,7 +69,7 @@ function listen(bench: Workbench, port: number | undefined): Promise<HttpServer>
   return port === undefined ? on(USUAL_PORT).catch(() => on(0)) : on(port);
 }
 
-function greet(host: Host, server: HttpServer, inspect: HostOptions["inspect"]): void {
+function printAddresses(host: Host, server: HttpServer, inspect: HostOptions["inspect"]): void {
   const { plugins, projectRoot } = host.status();
   const tools = plugins.flatMap((plugin) => plugin.tools);
   const rows: Parameters<typeof printBanner>[0] = [
@@ -79,7 +78,7 @@ function greet(host: Host, server: HttpServer, inspect: HostOptions["inspect"]):
       VERSION,
       `${count(plugins.length, "plugin")} and ${count(tools.length, "tool")} in ${projectRoot}`,
     ],
-    ["Page", server.pageUrl()],
+    ["Page", server.pageUrl],
     ["MCP", server.url, `bearer token in ${displayPath(projectRoot, server.tokenSource ?? "")}`],
   ];
   if (inspect) rows.push(["Debugger", `127.0.0.1:${inspect.port}`, `for ${inspect.plugin}`]);

@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { EditorStatus } from "../api/editor.ts";
+import { expectsEditor } from "../config/expects-editor.ts";
 import { readConfig } from "../config/read.ts";
 import { HOST_SOURCE } from "../host/log.ts";
 import type { Host, LogEntry } from "../host/types.ts";
 import { frameOf } from "./code-frame.ts";
-import { expectsEditor } from "./expects-editor.ts";
 import { type Entry, recentEntries } from "./messages.ts";
 import { overviewOf } from "./overview.ts";
 
@@ -55,10 +55,11 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
     );
     if (added.length <= MAX_TOOLS_NAMED_AT_START)
       for (const one of added) this.add({ event: "Added", ...one });
-    for (const entry of status.logs) this.#addLog(entry);
+    const logs = host.recentLog();
+    for (const entry of logs) this.#addLog(entry);
     // A busy start overflows the host's log.
     for (const { level, title, text } of overviewOf(status).problems) {
-      if (status.logs.some(({ message }) => message.includes(text))) continue;
+      if (logs.some(({ message }) => message.includes(text))) continue;
       this.#addLog({ time: Date.now(), level, source: HOST_SOURCE, message: `${title}\n${text}` });
     }
     // Until it has been looked for, any editor is offline.

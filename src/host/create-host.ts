@@ -69,7 +69,6 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
     problems: registry.problems(),
     warnings: plugins.discovery.warnings,
     editor: editor.status(),
-    logs: log.recent(),
   });
 
   let closing: Promise<void> | undefined;

@@ -77,8 +77,6 @@ export interface HostStatus {
   /** Missing plugin folders and the like. */
   warnings: string[];
   editor: EditorStatus;
-  /** The most recent entries, oldest first. */
-  logs: LogEntry[];
 }
 
 export interface CallRecord {
@@ -131,7 +129,7 @@ export interface Host {
   settle(): Promise<void>;
   /** The state as it stands. Await `settle` first to have it take in the latest saves. */
   status(): HostStatus;
-  /** The `logs` of `status`, without the cost of the rest. */
+  /** The latest entries of the log, oldest first. */
   recentLog(): LogEntry[];
   /** All of the editor's enabled tools, listed or not, with their own schemas. */
   editorTools(): EditorTool[];

@@ -1,5 +1,5 @@
-import { isRecord, type JsonSchema } from "../api/schema.ts";
-import { IN_PLACE, memberOf, resolveRef, subschemas } from "./schema-parts.ts";
+import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
+import { IN_PLACE, partsReached } from "./schema-parts.ts";
 import { allowsTypeOf, schemasOfMember } from "./schema-types.ts";
 
 /** Gemini CLI adds this field to every tool, and passes it on. */
@@ -55,11 +55,6 @@ function parseExactly(text: string): unknown {
 }
 
 function declares(root: JsonSchema, field: string): boolean {
-  const parts = new Set([root]);
-  for (const part of parts) {
-    if (memberOf(part.properties, field) !== undefined) return true;
-    const target = typeof part.$ref === "string" && resolveRef(root, part.$ref);
-    for (const next of [...subschemas(part, IN_PLACE), target]) if (isRecord(next)) parts.add(next);
-  }
-  return false;
+  const parts = [root, ...partsReached(root, root, IN_PLACE)];
+  return parts.some(({ properties }) => memberOf(properties, field) !== undefined);
 }

@@ -2,7 +2,7 @@ import { ToolbayError } from "../api/fault.ts";
 import { isRecord, type JsonSchema } from "../api/schema.ts";
 import { fieldsOf, unionOf } from "./root-fields.ts";
 import { ANNOTATIONS, isPublishable, NAMING, TYPES } from "./schema-keywords.ts";
-import { HOLDS, IN_PLACE, leadsToItself, listOf, regExpOf, resolveRef } from "./schema-parts.ts";
+import { HOLDS, IN_PLACE, listOf, partsReached, regExpOf, resolveRef } from "./schema-parts.ts";
 
 const MAX_DEPTH = 100;
 const MAX_TARGETS = 500;
@@ -127,8 +127,10 @@ class Publication {
 
   #nameIfRecursive(target: JsonSchema, ref: string): string | undefined {
     if (this.#targets.size >= MAX_TARGETS) refuse(`refers to more than ${MAX_TARGETS} definitions`);
-    if (!leadsToItself(this.#source, target, [...HOLDS.keys()])) return undefined;
-    if (leadsToItself(this.#source, target, IN_PLACE)) refuse(`defines "${ref}" as itself`);
+    const recursBy = (keywords: string[]): boolean =>
+      partsReached(this.#source, target, keywords).has(target);
+    if (!recursBy([...HOLDS.keys()])) return undefined;
+    if (recursBy(IN_PLACE)) refuse(`defines "${ref}" as itself`);
     const word = ref === "#" ? "root" : ref.slice(ref.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
     let name = `#/$defs/${word}`;
     while ([...this.#targets.values()].includes(name)) name += "_";

@@ -1,6 +1,6 @@
 /** How the parts of a JSON Schema hang together: subschemas and references. */
 import { unescape as percentDecode } from "node:querystring";
-import { isRecord, type JsonSchema } from "../api/schema.ts";
+import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
 
 /** Keywords whose subschemas apply to the very value that their parent applies to. */
 export const IN_PLACE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
@@ -17,12 +17,6 @@ export const HOLDS = new Map<string, "one" | "list" | "map">([
 export function listOf(value: unknown): unknown[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];
-}
-
-/** `Object.hasOwn`, then the value: a field may well be called "constructor". */
-export function memberOf(container: unknown, key: string): unknown {
-  const has = typeof container === "object" && container !== null && Object.hasOwn(container, key);
-  return has ? (container as Record<string, unknown>)[key] : undefined;
 }
 
 export function subschemas(schema: JsonSchema, keywords: Iterable<string>): JsonSchema[] {
@@ -63,17 +57,15 @@ function namesIn(root: JsonSchema): Map<unknown, JsonSchema> {
   return named;
 }
 
-/** Whether following `keywords` and references can lead from a part of `root` back to itself. */
-export function leadsToItself(root: JsonSchema, start: JsonSchema, keywords: string[]): boolean {
-  const reached = new Set([start]);
-  for (const part of reached) {
-    const target = typeof part.$ref === "string" ? resolveRef(root, part.$ref) : undefined;
-    for (const next of [...subschemas(part, keywords), ...(isRecord(target) ? [target] : [])]) {
-      if (next === start) return true;
-      reached.add(next);
-    }
-  }
-  return false;
+/** The parts of `root` that `keywords` and references lead to from `start`, which is among them only if it recurs. */
+export function partsReached(root: JsonSchema, start: JsonSchema, keywords: string[]): Set<JsonSchema> {
+  const stepsFrom = (part: JsonSchema): JsonSchema[] => {
+    const target = typeof part.$ref === "string" && resolveRef(root, part.$ref);
+    return [...subschemas(part, keywords), target].filter(isRecord);
+  };
+  const reached = new Set(stepsFrom(start));
+  for (const part of reached) for (const next of stepsFrom(part)) reached.add(next);
+  return reached;
 }
 
 export function regExpOf(pattern: unknown): RegExp | undefined {

@@ -1,6 +1,6 @@
 /** What a schema says of types, without validating. In doubt it says that a type is allowed. */
-import { isRecord, type JsonSchema } from "../api/schema.ts";
-import { listOf, memberOf, regExpOf, resolveRef } from "./schema-parts.ts";
+import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
+import { listOf, regExpOf, resolveRef } from "./schema-parts.ts";
 
 const BITS: Record<string, number> = {
   string: 1,

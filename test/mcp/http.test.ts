@@ -189,9 +189,9 @@ test("a client that stops reading is cut off, on either protocol", async (t) => 
 test("other routes stand behind the same checks, and a browser gets in by the page's URL", async (t) => {
   const routes = (_request, response, { pathname }) => response.end(`at ${pathname}`);
   const { url, pageUrl } = await serveHere(t, { auth: true, routes });
-  const page = new URL(pageUrl("/tools"));
+  const page = new URL(pageUrl);
   const key = page.searchParams.get("token");
-  assert.equal((await send(page, { method: "GET" })).body, "at /tools");
+  assert.equal((await send(page, { method: "GET" })).body, "at /");
   assert.equal((await send(page.origin, { headers: { authorization: `Bearer ${key}` } })).body, "at /");
   assert.equal((await send(page.origin, { method: "GET" })).status, 401);
   assert.equal((await send(page)).status, 401);

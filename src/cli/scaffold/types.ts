@@ -2,12 +2,12 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { ToolbayError } from "../../api/fault.ts";
 import { count } from "../../api/format.ts";
+import { expectsEditor } from "../../config/expects-editor.ts";
 import { ancestors, displayPath, findProjectRoot, isInside } from "../../config/paths.ts";
 import { pluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
 import { replaceFile, statePath } from "../../config/state-dir.ts";
-import { expectsEditor } from "../../dev/expects-editor.ts";
 import { EXIT, print } from "../output.ts";
 import { withHost } from "../with-host.ts";
 import { copyDeclarations, RESOLUTION } from "./declarations.ts";

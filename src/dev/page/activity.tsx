@@ -2,8 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatDuration, formatTime } from "../../api/format.ts";
 import type { CallSummary, Entry } from "../messages.ts";
-import { Segments } from "./parts.tsx";
-import { matcher } from "./sidebar.tsx";
+import { matcher, Segments } from "./parts.tsx";
 
 /** How far from the end still counts as being there, in pixels. */
 const END_SLACK = 8;

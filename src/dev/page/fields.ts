@@ -1,5 +1,5 @@
 /** From a JSON Schema to the fields of a form, and from what was typed there to arguments. */
-import { isRecord, type JsonSchema } from "../../api/schema.ts";
+import { isRecord, type JsonSchema, memberOf } from "../../api/schema.ts";
 
 export type Field = { schema: JsonSchema; isRequired: boolean; isNullable: boolean } & (
   | { kind: "string" | "number" | "integer" | "json" }
@@ -27,11 +27,6 @@ export function blankOf(field: Field): unknown {
   if (field.kind === "choice") return field.options[0];
   if (field.kind === "object") return {};
   return field.kind === "array" ? [] : { "toolbay:typed": "" };
-}
-
-/** A member of an object's draft. A field may well be called "constructor". */
-export function memberOf(draft: unknown, name: string): unknown {
-  return isRecord(draft) && Object.hasOwn(draft, name) ? draft[name] : undefined;
 }
 
 export function fieldOf(given: unknown, isRequired = true): Field {

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useId } from "preact/hooks";
-import { isRecord } from "../../api/schema.ts";
-import { blankOf, describe, type Field, fits, memberOf, read, typed, typedText } from "./fields.ts";
+import { isRecord, memberOf } from "../../api/schema.ts";
+import { blankOf, describe, type Field, fits, read, typed, typedText } from "./fields.ts";
 import { Segments } from "./parts.tsx";
 
 /** More options than this, in characters, go into a menu. */

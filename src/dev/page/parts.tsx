@@ -92,3 +92,9 @@ function colour(piece: string, index: number): JSX.Element | string {
 export function Dot({ state }: { state: string }): JSX.Element {
   return <span class="dot" data-state={state} />;
 }
+
+/** A test of whether a text has every word that was typed in a filter. */
+export function matcher(query: string): (text: string) => boolean {
+  const words = query.toLowerCase().split(/\s+/);
+  return (text) => words.every((word) => text.toLowerCase().includes(word));
+}

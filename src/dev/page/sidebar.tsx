@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { RESERVED_PREFIX, type ToolListing } from "../../api/listing.ts";
 import type { Overview } from "../messages.ts";
-import { Dot } from "./parts.tsx";
+import { Dot, matcher } from "./parts.tsx";
 
 interface Group {
   key: string;
@@ -29,11 +29,6 @@ export function groupTools({ plugins, editor }: Overview, tools: ToolListing[]):
       : []),
     { key: "toolbay", label: "Built in", tools: tools.filter(isFixed) },
   ];
-}
-
-export function matcher(query: string): (text: string) => boolean {
-  const words = query.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
 }
 
 interface Props {

@@ -33,11 +33,11 @@ export interface HttpServer {
   /** The variable or file that holds the bearer token, if one is wanted. */
   readonly tokenSource: string | undefined;
   /**
-   * Where a browser can open one of `routes`. Its `token` parameter holds a key that lasts as long as this
+   * Where a browser can open the page at `/`. Its `token` parameter holds a key that lasts as long as this
    * server: the page passes it on, as a bearer token or, in a GET, as the same parameter. There is no cookie,
    * since a browser would hand that to every other port of this machine.
    */
-  pageUrl(path?: string): string;
+  readonly pageUrl: string;
   /** Ends every session and connection. The host stays open. */
   close(): Promise<void>;
 }
@@ -77,7 +77,7 @@ export async function serveHttp(host: Host, options: HttpOptions): Promise<HttpS
       return lockedPage(response.setHeader("www-authenticate", 'Bearer realm="toolbay"'));
     checkToken(request, request.method === "GET" ? url.searchParams.get("token") : undefined);
     if (!routes) throw new HttpError(404, "Nothing is here. MCP is at /mcp.");
-    return routes(request, response.setHeader("referrer-policy", "same-origin"), url);
+    return routes(request, response, url);
   }
 
   const server = createServer((request, response) => {
@@ -103,11 +103,7 @@ export async function serveHttp(host: Host, options: HttpOptions): Promise<HttpS
   return {
     url: `${origin}/mcp`,
     tokenSource: token?.source,
-    pageUrl(path = "/") {
-      const url = new URL(path, origin);
-      if (token) url.searchParams.set("token", pageKey);
-      return url.href;
-    },
+    pageUrl: `${origin}/${token ? `?token=${pageKey}` : ""}`,
     async close() {
       const closed = once(server.close(), "close");
       await endpoint.close();

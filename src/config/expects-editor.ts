@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Config } from "../config/schema.ts";
+import type { Config } from "./schema.ts";
 
 /** Whether a missing editor is news. Someone with no Unity project is not told to go and open one. */
 export function expectsEditor(projectRoot: string, { editor }: Config): boolean {
