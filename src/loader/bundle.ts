@@ -6,7 +6,7 @@ import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { type BuildOptions, type BuildResult, runEsbuild } from "./esbuild-service.ts";
+import { type BuildOptions, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
 import { ImportResolver } from "./resolve.ts";
 import { buildSingleFile } from "./single-file.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
@@ -76,26 +76,25 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     logLevel: "silent",
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
   };
-  const build = async (settings: BuildOptions): Promise<BuildResult> =>
+  const build = async (settings: BuildOptions): Promise<Built> =>
     (await buildSingleFile(settings, entry, sources.entry, request)) ??
     (await runEsbuild({
       ...settings,
       tsconfig: findTsconfig(entry, inputs),
       entryPoints: ["toolbay:entry"],
       plugins: [resolver.plugin, sources.plugin],
-    }).catch((error) => {
+    }).then(builtOf, (error) => {
       throw buildFailure(projectRoot, error);
     }));
   let result = await build(options);
   // Not always: its helper gets into functions that are sent elsewhere as text, such as to a browser.
-  if (RENAMED_CLASS.test(result.outputFiles[1]?.text ?? ""))
-    result = await build({ ...options, keepNames: true });
+  if (RENAMED_CLASS.test(result.code)) result = await build({ ...options, keepNames: true });
 
   const remoteImports = [...resolver.remoteImports].sort();
   // When Deno fetches packages itself, it cannot follow the imports of a module in `node_modules`.
   if (remoteImports.length > 0 && resolver.hasModulePackages) return bundlePlugin(request, true);
 
-  const [sourceMap = "", output = ""] = result.outputFiles.map((file) => file.text);
+  const { sourceMap, code: output } = result;
   const code =
     output.replaceAll(DENO_MARK, " Deno ") + (output.includes("__require") ? requireShim(entry) : "");
   const { denoProject } = resolver;

@@ -5,6 +5,18 @@ import { messageOf } from "../api/fault.ts";
 export type BuildOptions = esbuild.BuildOptions & { write: false };
 export type BuildResult = esbuild.BuildResult<BuildOptions>;
 
+/** What a build gives for one entry. */
+export interface Built {
+  code: string;
+  sourceMap: string;
+  warnings: esbuild.Message[];
+}
+
+export function builtOf({ outputFiles, warnings }: BuildResult): Built {
+  const [sourceMap = "", code = ""] = outputFiles.map((file) => file.text);
+  return { code, sourceMap, warnings };
+}
+
 // Enough to keep the service busy. More would only hold memory during a first start.
 const limit = pLimit(8);
 

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { Inputs } from "../config/inputs.ts";
-import { type BuildOptions, type BuildResult, runEsbuild } from "./esbuild-service.ts";
+import { buildInBatch } from "./batch.ts";
+import type { BuildOptions, Built } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
@@ -14,30 +15,30 @@ const LIKELY_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"']*)/g;
 export async function buildSingleFile(
   options: BuildOptions,
   path: string,
-  { contents = "", loader }: Source,
+  source: Source,
   { provided, inputs }: { provided: Record<string, string>; inputs: Inputs },
-): Promise<BuildResult | undefined> {
+): Promise<Built | undefined> {
+  const contents = `${source.contents}`;
   const alias = Object.fromEntries(
     Object.entries(provided).map(([name, file]) => [name, pathToFileURL(file).href]),
   );
   const isBuiltIn = (specifier: string): boolean => specifier.startsWith("node:");
   // Only a guess, which saves a wasted build. What esbuild found is checked below.
-  for (const [, specifier = ""] of `${contents}`.matchAll(LIKELY_IMPORT)) {
+  for (const [, specifier = ""] of contents.matchAll(LIKELY_IMPORT)) {
     if (!Object.hasOwn(alias, specifier) && !isBuiltIn(specifier)) return undefined;
   }
 
-  const stdin = { contents, loader, sourcefile: pathToFileURL(path).href };
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
-  const define = /Deno|\$meta/.test(`${contents}`) ? options.define : undefined;
+  const define = /Deno|\$meta/.test(contents) ? options.define : undefined;
   // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
-  const tsconfig = `${contents}`.includes("class") ? findTsconfig(path, inputs) : undefined;
-  const single = { ...options, stdin, alias, define, tsconfig, external: ["file:*"], metafile: true };
-  const result = await runEsbuild(single).catch(() => {});
-  if (!result?.metafile || result.warnings.length > 0) return undefined;
-  const isClosed = Object.values(result.metafile.outputs)
-    .flatMap((output) => output.imports)
-    .every(
-      ({ path, kind }) => isBuiltIn(path) || (kind !== "require-call" && Object.values(alias).includes(path)),
-    );
-  return isClosed ? result : undefined;
+  const tsconfig = contents.includes("class") ? findTsconfig(path, inputs) : undefined;
+  const built = await buildInBatch(
+    { ...options, alias, define, tsconfig, external: ["file:*"] },
+    path,
+    source,
+  );
+  const isClosed = built?.imports.every(
+    ({ path, kind }) => isBuiltIn(path) || (kind !== "require-call" && Object.values(alias).includes(path)),
+  );
+  return isClosed ? built : undefined;
 }

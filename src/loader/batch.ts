@@ -1,0 +1,95 @@
+/** Most of a small file's build is esbuild's own set-up, so files that are asked for together share one. */
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Metafile, Plugin } from "esbuild";
+import pLimit from "p-limit";
+import { type BuildOptions, type BuildResult, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
+import type { Source } from "./sources.ts";
+
+/** The next batch is built while the definitions of this one are read. */
+const MAX_BATCH = 64;
+
+type Standalone = Built & { imports: Metafile["outputs"][string]["imports"] };
+
+interface Batch {
+  sources: Map<string, Source>;
+  /** By path. A file that is missing here has to be built alone. */
+  results: Promise<Map<string, Standalone>>;
+}
+
+/** Those that still take files, by their options. */
+const open = new Map<string, Batch>();
+const inTurn = pLimit(2);
+
+/** Builds one file and follows none of its imports. Undefined if that gives an error or a warning. */
+export async function buildInBatch(
+  options: BuildOptions,
+  path: string,
+  source: Source,
+): Promise<Standalone | undefined> {
+  const key = JSON.stringify(options);
+  let batch = open.get(key);
+  // Two hosts of one process may have read different texts of one file.
+  if (!batch || batch.sources.size === MAX_BATCH || batch.sources.has(path)) {
+    const sources = new Map<string, Source>();
+    const results = Promise.resolve().then(() => {
+      open.delete(key);
+      return sources.size > 1 ? inTurn(() => buildTogether(options, sources)) : new Map();
+    });
+    batch = { sources, results };
+    open.set(key, batch);
+  }
+  batch.sources.set(path, source);
+  return (await batch.results).get(path) ?? (await buildAlone(options, path, source));
+}
+
+async function buildAlone(
+  options: BuildOptions,
+  path: string,
+  { contents = "", loader }: Source,
+): Promise<Standalone | undefined> {
+  const result = await buildCleanly({
+    ...options,
+    stdin: { contents, loader, sourcefile: pathToFileURL(path).href },
+  });
+  const imports = Object.values(result?.metafile?.outputs ?? {}).flatMap((output) => output.imports);
+  return result && { ...builtOf(result), imports };
+}
+
+async function buildTogether(
+  options: BuildOptions,
+  sources: Map<string, Source>,
+): Promise<Map<string, Standalone>> {
+  const entryPoints = Array.from(sources.keys(), (path, index) => ({ in: path, out: `${index}` }));
+  const supply: Plugin = {
+    name: "sources",
+    setup: (build) => build.onLoad({ filter: /./ }, ({ path }) => sources.get(path) ?? { errors: [{}] }),
+  };
+  const result = await buildCleanly({
+    ...options,
+    entryPoints,
+    plugins: [supply],
+    outfile: undefined,
+    outdir: options.absWorkingDir,
+    // Links once, and not once for each entry.
+    splitting: true,
+    // As for a file that is built alone, none is looked for.
+    tsconfigRaw: options.tsconfig ? undefined : {},
+  });
+  const texts = new Map(result?.outputFiles.map(({ path, text }) => [basename(path), text]));
+  const built = new Map<string, Standalone>();
+  for (const { in: path, out } of entryPoints) {
+    const [code, sourceMap] = [texts.get(`${out}.js`), texts.get(`${out}.js.map`)];
+    const imports = result?.metafile?.outputs[`${out}.js`]?.imports;
+    // Helpers that several files need, such as those of decorators, are split off into a chunk.
+    if (code === undefined || sourceMap === undefined || !imports?.every(({ external }) => external))
+      continue;
+    built.set(path, { code, sourceMap, imports, warnings: [] });
+  }
+  return built;
+}
+
+async function buildCleanly(options: BuildOptions): Promise<BuildResult | undefined> {
+  const result = await runEsbuild({ ...options, metafile: true }).catch(() => undefined);
+  return result?.warnings.length === 0 ? result : undefined;
+}

@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Inputs } from "../../src/config/inputs.ts";
+import { bundlePlugin } from "../../src/loader/bundle.ts";
+import { originalLocation } from "../../src/loader/source-map.ts";
+import { makeProject, plugin, tool } from "../support/project.ts";
+
+const marked = (body) => plugin(`${body}\nexport const mark = "mark";`);
+const decorated = (name) => marked(`@mcpTool({ name: "${name}" }) export class Tool { execute() {} }`);
+
+const SOUND = {
+  "plugins/plain.ts": marked(tool("plain", "() => 1")),
+  "plugins/도구 #1%20.ts": marked("export default defineTool({});"),
+  "plugins/folder/index.ts": marked("export default [];"),
+  "plugins/windows.mts": `\uFEFF${marked("enum Side { Left }\nexport { Side };").replaceAll("\n", "\r\n")}`,
+  "plugins/script.js": 'exports.mark = "mark";',
+  "plugins/module.mjs": marked('import { sep } from "node:path"; await sep;'),
+  "plugins/meta.ts": marked("export const url = import.meta.url;"),
+  "plugins/deno.ts": marked("export const version = Deno.version;"),
+  "plugins/decorated-a.ts": decorated("a"),
+  "plugins/decorated-b.ts": decorated("b"),
+  "plugins/commonjs/package.json": { type: "commonjs", sideEffects: false },
+  "plugins/commonjs/index.ts": 'console.log("mark");',
+  "tsconfig.json": { compilerOptions: { verbatimModuleSyntax: true } },
+};
+
+const COMPANY = {
+  "sound files": {},
+  "a file that is broken": { "plugins/broken.ts": "const = 1;" },
+  "a file that gets a warning": { "plugins/warned.ts": marked("export default { a: 1, a: 2 };") },
+  "a file that imports another": { "plugins/hidden.ts": marked('import /* hidden */ "./module.mjs";') },
+  "a file named like a pattern": { "plugins/[a] {b,c}.ts": marked("") },
+};
+
+for (const [company, extra] of Object.entries(COMPANY)) {
+  test(`a plugin that is built together with ${company} comes out as it does alone`, async (t) => {
+    const files = { ...SOUND, ...extra };
+    const { root, path } = makeProject(t, files);
+    const provided = { toolbay: path("api.mjs"), valibot: path("valibot.mjs") };
+    const build = (file) =>
+      bundlePlugin({ id: file, entry: path(file), projectRoot: root, provided, inputs: new Inputs() }).then(
+        (bundle) => {
+          const place = originalLocation(root, bundle, [1, bundle.code.lastIndexOf('"mark"') + 1]);
+          return { ...bundle, sourceMap: undefined, place };
+        },
+        (error) => error.fault,
+      );
+    const entries = Object.keys(files).filter((file) => !file.endsWith(".json"));
+    const together = await Promise.all(entries.map(build));
+    for (const [index, file] of entries.entries()) assert.deepEqual(together[index], await build(file));
+    assert.equal(together[1].place.file, "plugins/도구 #1%20.ts");
+  });
+}
