@@ -1,6 +1,7 @@
 /** The program of every plugin process, on Node and on Deno. */
 import process from "node:process";
 import { format } from "node:util";
+import pLimit from "p-limit";
 import { Channel } from "./channel.ts";
 import type { HostLink } from "./context.ts";
 import { PluginRuntime } from "./runtime.ts";
@@ -14,12 +15,17 @@ process.send = undefined;
 
 const host: HostLink = new Channel((batch) => send(batch));
 
+// A process that reads definitions is sent many plugins at once, and has to show which of them hangs.
+const inTurn = pLimit(1);
+let isTaken = false;
+
 host.handlers = {
   ping: () => {},
   load(params) {
+    isTaken = true;
     const runtime = new PluginRuntime(host, params.projectRoot);
     Object.assign(host.handlers, runtime.handlers);
-    return runtime.load(params);
+    return inTurn(() => runtime.load(params));
   },
 };
 
@@ -33,5 +39,5 @@ process.on("disconnect", () => process.exit());
 
 // A package that fails here fails again when the plugin imports it, which is when it can be reported.
 await Promise.allSettled(process.argv.splice(2).map((url) => import(url)));
-await warmUp();
 process.on("message", (batch: string) => host.receive(batch));
+await warmUp(() => isTaken);

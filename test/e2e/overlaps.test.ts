@@ -1,5 +1,6 @@
 /** One change arrives while the host is still busy with another. */
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { answering, plugin, tool } from "../support/project.ts";
 import { start } from "../support/toolbay.ts";
@@ -29,6 +30,25 @@ test("a plugin that is disabled during its old version's cleanup never runs the 
   bay.write("release", "");
   await bay.log.line(/Removed held/);
   assert.deepEqual(story(bay), ["setup 1", "cleaned 1"]);
+});
+
+test("a plugin that is disabled while it waits its turn to be read never runs", async (t) => {
+  const bay = await start(t, { "plugins/other.ts": answering("other", 0) });
+  const withFs = (body) => plugin(`import { existsSync, writeFileSync } from "node:fs"; ${body}`);
+  bay.write(
+    "next/a.ts",
+    withFs(`writeFileSync("reading", ""); while (!existsSync("off"));${tool("a", "() => 1")}`),
+  );
+  bay.write("next/b.ts", withFs('if (existsSync("off")) writeFileSync("ran", "");'));
+  bay.write("next/c.ts", answering("c", 3));
+  const pluginDirs = ["plugins", "next"];
+  bay.configure({ pluginDirs });
+  await eventually(() => existsSync(bay.path("reading")));
+  bay.configure({ pluginDirs, plugins: { b: { enabled: false } } });
+  await bay.ok("other");
+  bay.write("off", "");
+  assert.deepEqual([await bay.ok("a"), await bay.ok("c")], ["1", "3"]);
+  assert.ok(!existsSync(bay.path("ran")));
 });
 
 test("a renamed plugin's setup waits for a cleanup that has begun already", async (t) => {
