@@ -30,17 +30,19 @@ export function isRacy(stamps: Stamps): boolean {
 
 /** Reads files and remembers what it saw, the missing ones too, so that it can tell when any has changed. */
 export class Inputs {
-  readonly #stamps = new Map<string, Stamp>();
+  #stamps = new Map<string, Stamp>();
   #bytesRead = 0;
 
   stamps(): Stamps {
     return [...this.#stamps];
   }
 
-  /** Takes over what was seen at another time. */
-  restore(stamps: Stamps): this {
-    for (const [path, stamp] of stamps) this.#stamps.set(path, stamp);
-    return this;
+  /** Starts from what was seen at another time. False, and still empty, if the files have changed since. */
+  adopt(stamps: Stamps, glance?: Glance): boolean {
+    this.#stamps = new Map(stamps);
+    if (!this.changed(glance)) return true;
+    this.#stamps.clear();
+    return false;
   }
 
   has(path: string): boolean {

@@ -28,8 +28,10 @@ export interface Attempt {
 export interface AttemptContext {
   workshop: Workshop;
   serving: Serving;
-  /** Aborted when the config changes under the attempt. */
-  controller: AbortController;
+  /** Aborted once a later save or config has made the attempt pointless. */
+  signal: AbortSignal;
+  /** Looks at the files, and aborts `signal` if they have changed. */
+  isOvertaken(): boolean;
   /** Empty at first. Records the files that the outcome depends on. */
   inputs: Inputs;
   mayRecall: boolean;
@@ -39,18 +41,17 @@ export interface AttemptContext {
 
 /** Takes a plugin from its files to a loaded version. The version that serves is not touched. */
 export async function attemptLoad(source: Source, context: AttemptContext): Promise<Attempt> {
-  const { workshop, serving, controller, inputs } = context;
+  const { workshop, serving, signal, inputs } = context;
   const attempt = (outcome: Outcome): Attempt => ({ source, inputs, outcome });
   if (!source.isEnabled) return attempt({ type: "absent" });
 
   let entry: string | undefined;
   try {
-    const known = context.mayRecall ? workshop.recall(source) : undefined;
+    const known = context.mayRecall ? workshop.recall(source, inputs) : undefined;
     if (known) {
-      inputs.restore(known.inputs.stamps());
       const { version, definitions } = known;
       if (definitions.hasSetup || version.parts.isInspected)
-        return attempt(await load(version, inputs, true, context));
+        return attempt(await load(version, true, context));
       return attempt({ type: "loaded", version, definitions, isRecalled: true });
     }
     const candidates =
@@ -60,14 +61,12 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
     const version = await workshop.build(source, entry, inputs);
     // The config may have disabled the plugin while it was being built.
     await workshop.services.config.refresh();
-    if (controller.signal.aborted || inputs.changed()) return attempt({ type: "overtaken" });
+    if (context.isOvertaken()) return attempt({ type: "overtaken" });
     const isSame = version.parts.hash === serving.version?.parts.hash && !serving.isDistrusted;
     if (isSame) return attempt({ type: "unchanged", version });
-    return attempt(
-      await load(version, inputs, version.parts.isInspected || context.deservesProcess(), context),
-    );
+    return attempt(await load(version, version.parts.isInspected || context.deservesProcess(), context));
   } catch (error) {
-    if (controller.signal.aborted) return attempt({ type: "overtaken" });
+    if (signal.aborted) return attempt({ type: "overtaken" });
     const { projectRoot } = workshop.services;
     const fault = withDisplayPath(projectRoot, toFault(error, "LOAD_FAILED"));
     const location =
@@ -90,19 +89,14 @@ export function isBare({ offers, hasSetup }: Definitions): boolean {
   return offers.length === 0 && !hasSetup;
 }
 
-async function load(
-  version: Version,
-  inputs: Inputs,
-  isAlone: boolean,
-  context: AttemptContext,
-): Promise<Outcome> {
-  const { workshop, serving, controller } = context;
-  const definitions = isAlone ? undefined : await workshop.read(version, controller.signal);
+async function load(version: Version, isAlone: boolean, context: AttemptContext): Promise<Outcome> {
+  const { workshop, serving, signal } = context;
+  const definitions = isAlone ? undefined : await workshop.read(version, signal);
   if (definitions && !definitions.hasSetup) return { type: "loaded", version, definitions };
 
-  const check = setInterval(() => inputs.changed() && controller.abort(), OVERTAKE_CHECK_MS);
+  const check = setInterval(context.isOvertaken, OVERTAKE_CHECK_MS);
   try {
-    const instance = await serving.load(version, controller.signal);
+    const instance = await serving.load(version, signal);
     const loaded = { type: "loaded", version, definitions: instance.definitions } as const;
     if (isAlone || instance.definitions.hasSetup) return { ...loaded, instance };
     // One of many, which was only to be read.

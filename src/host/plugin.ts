@@ -45,6 +45,7 @@ export class Plugin implements Owner {
   #waitingCalls = 0;
   /** Its definitions came from the cache, and no process has confirmed them. */
   #isRecalled = false;
+  #isClosed = false;
 
   constructor(source: Source, workshop: Workshop, neighbours: Neighbours) {
     this.id = source.id;
@@ -53,10 +54,7 @@ export class Plugin implements Owner {
     this.#neighbours = neighbours;
     this.serving = new Serving(this, workshop, {
       onLoadStart: () => this.#patience.start(),
-      isOvertaken: () => {
-        if (this.#attempted.changed()) this.#controller.abort();
-        return this.#controller.signal.aborted;
-      },
+      isOvertaken: this.#isOvertaken,
       onCrash: () => {
         const { definitions, crashes } = this.serving;
         if (definitions?.hasSetup && crashes <= MAX_UNASKED_RESTARTS) void this.prepare();
@@ -86,7 +84,7 @@ export class Plugin implements Owner {
   }
 
   configure(source: Source): void {
-    if (source.key === this.#source.key || this.#source.key === "closed") return;
+    if (source.key === this.#source.key || this.#isClosed) return;
     this.#source = source;
     this.#controller.abort();
   }
@@ -99,7 +97,7 @@ export class Plugin implements Owner {
 
   /** `refresh`, but it gives up on plugin code that is taking long. */
   refreshPromptly(): Promise<void> {
-    this.#patience.renewIf(() => this.#controller.signal.aborted || this.#attempted.changed());
+    this.#patience.renewIf(this.#isOvertaken);
     return this.#patience.race(this.refresh());
   }
 
@@ -132,9 +130,16 @@ export class Plugin implements Owner {
 
   /** For good: from here on it counts as disabled. */
   close(): Promise<void> {
-    this.configure({ ...this.#source, isEnabled: false, key: "closed" });
+    this.configure({ ...this.#source, isEnabled: false, key: "" });
+    this.#isClosed = true;
     return this.refresh();
   }
+
+  /** Ends the latest attempt if a later save has made it pointless. A change of the config ends it at once. */
+  readonly #isOvertaken = (): boolean => {
+    if (this.#attempted.changed()) this.#controller.abort();
+    return this.#controller.signal.aborted;
+  };
 
   /** The save is known to have failed, so the last good version need not wait for another slow download. */
   #isRetryingImport(): boolean {
@@ -189,7 +194,8 @@ export class Plugin implements Owner {
     const attempt = await attemptLoad(this.#source, {
       workshop: this.#workshop,
       serving,
-      controller: this.#controller,
+      signal,
+      isOvertaken: this.#isOvertaken,
       inputs: this.#attempted,
       mayRecall: this.#last === undefined,
       deservesProcess: () =>

@@ -40,7 +40,7 @@ export async function rollOut(
   }
   const { version, definitions } = serving;
   if (version && definitions && !("isRecalled" in outcome))
-    workshop.remember(source, { version, definitions, inputs });
+    workshop.remember(source, { version, definitions }, inputs);
   return undefined;
 }
 

@@ -30,7 +30,6 @@ export interface Source {
 export interface Known {
   version: Version;
   definitions: Definitions;
-  inputs: Inputs;
 }
 
 /** What all plugins share to get from source files to a version: the bundler, the cache and the processes. */
@@ -84,14 +83,15 @@ export class Workshop {
     });
   }
 
-  recall(source: Source): Known | undefined {
-    const found = this.#cache.read(source.id, this.#cacheKey(source));
-    if (!found) return undefined;
-    const { entry, bundle, definitions } = found.value;
-    return { version: this.#toVersion(source, entry, bundle), definitions, inputs: found.inputs };
+  /** From the cache. If it is there, `inputs` learn of the files that it was built from. */
+  recall(source: Source, inputs: Inputs): Known | undefined {
+    const found = this.#cache.read(source.id, this.#cacheKey(source), inputs);
+    return (
+      found && { version: this.#toVersion(source, found.entry, found.bundle), definitions: found.definitions }
+    );
   }
 
-  remember(source: Source, { version, definitions, inputs }: Known): void {
+  remember(source: Source, { version, definitions }: Known, inputs: Inputs): void {
     // A host with settings of its own, such as a test's, would only evict what the project's hosts can use.
     if (this.#options.pluginFiles) return;
     const { entry, bundle } = version.parts;

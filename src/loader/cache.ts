@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, sep } from "node:path";
 import { setImmediate } from "node:timers";
-import { digest, type Glance, Inputs, isRacy, type Stamps } from "../config/inputs.ts";
+import { digest, type Glance, type Inputs, isRacy, type Stamps } from "../config/inputs.ts";
 import { statePath, writeStateFile } from "../config/state-dir.ts";
 
 const WRITE_DELAY_MS = 250;
@@ -31,20 +31,19 @@ export class BuildCache<Value> {
     this.#dir = statePath(projectRoot, "cache");
   }
 
-  /** `key` stands for everything besides files that the value depends on. */
-  read(id: string, key: string): { value: Value; inputs: Inputs } | undefined {
+  /** `key` stands for everything besides files that the value depends on. A hit fills the empty `inputs`. */
+  read(id: string, key: string, inputs: Inputs): Value | undefined {
     const stored = orMiss((): Stored<Value> | undefined => {
       const text = readFileSync(`${this.#dir}${sep}${id}`, "utf8");
       const json = text.slice(text.indexOf("\n") + 1);
       return text.startsWith(digest(json)) ? JSON.parse(json) : undefined;
     });
     if (stored?.key !== key) return undefined;
-    const inputs = new Inputs().restore(stored.stamps);
     if (this.#glance.size === 0) setImmediate(() => this.#glance.clear());
-    if (inputs.changed(this.#glance)) return undefined;
+    if (!inputs.adopt(stored.stamps, this.#glance)) return undefined;
     // Now its times can be trusted, and later starts need not read it.
     if (isRacy(stored.stamps) && !isRacy(inputs.stamps())) this.write(id, key, inputs, stored.value);
-    return { value: stored.value, inputs };
+    return stored.value;
   }
 
   /** Writes once builds have paused, so that neither a reload nor a first start waits for the disk. */
