@@ -1,11 +1,12 @@
 import { ToolbayError } from "../api/fault.ts";
 import { type DevOptions, dev } from "../dev/dev.ts";
 import { parseArguments } from "./call.ts";
+import { untilSignal } from "./signals.ts";
 
 export function devCommand(json: string | undefined, options: DevOptions): Promise<void> {
   if (json !== undefined && options.call === undefined) {
     const hint = `Name the tool, as in: toolbay dev --call greet '{"name":"Ada"}'`;
     throw new ToolbayError({ code: "USAGE", message: "Arguments need --call TOOL", hint });
   }
-  return dev(parseArguments(json), options);
+  return dev(parseArguments(json), options, untilSignal);
 }

@@ -4,6 +4,7 @@ import { ToolbayError } from "../api/fault.ts";
 import { createHost } from "../host/index.ts";
 import type { Host } from "../host/types.ts";
 import { logToStderr, printError } from "./output.ts";
+import { untilSignal } from "./signals.ts";
 
 /** How long a client has to read the last answers. */
 const FLUSH_MS = 200;
@@ -17,9 +18,7 @@ export interface ServeOptions {
 
 /** Serves until the client leaves or a signal comes, and then ends the process. */
 export async function serve(options: ServeOptions): Promise<void> {
-  const signalled = new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
-  });
+  const signalled = untilSignal();
   if (options.http === undefined) await overStdio(options, signalled);
   else await overHttp(options, options.http, signalled);
   process.exit();
@@ -35,7 +34,7 @@ async function overStdio({ project, auth, bind }: ServeOptions, signalled: Promi
   }
   // Claude Code may expand its entry's variable to "." and start us elsewhere, but it tells us where it is.
   const projectRoot = (project === "." && process.env.CLAUDE_PROJECT_DIR) || project;
-  const [host, { serveStdio }] = await Promise.all([startHost(projectRoot), import("../mcp/stdio.ts")]);
+  const [host, { serveStdio }] = await startHost(projectRoot, () => import("../mcp/stdio.ts"));
   await Promise.race([signalled, serveStdio(host, process.stdin, process.stdout)]);
   await closeHost(host);
   await Promise.race([new Promise((resolve) => process.stdout.write("", resolve)), delay(FLUSH_MS)]);
@@ -46,7 +45,7 @@ async function overHttp(
   port: number,
   signalled: Promise<void>,
 ): Promise<void> {
-  const [host, { serveHttp }] = await Promise.all([startHost(project), import("../mcp/http/index.ts")]);
+  const [host, { serveHttp }] = await startHost(project, () => import("../mcp/http/index.ts"));
   const server = await serveHttp(host, { port, auth, bind }).catch(async (error: unknown) => {
     await host.close();
     throw error;
@@ -58,10 +57,14 @@ async function overHttp(
   await server.close();
 }
 
-async function startHost(projectRoot: string | undefined): Promise<Host> {
-  const host = await createHost({ projectRoot });
-  logToStderr(host);
-  return host;
+/** The transport loads a turn later, by when a host with no cache has set its child processes to work. */
+async function startHost<Transport>(
+  projectRoot: string | undefined,
+  loadTransport: () => Promise<Transport>,
+): Promise<[Host, Transport]> {
+  const started = await Promise.all([createHost({ projectRoot }), nextTurn().then(loadTransport)]);
+  logToStderr(started[0]);
+  return started;
 }
 
 /** Closing ends the running calls. Their answers take one more turn to reach the transport. */

@@ -9,8 +9,6 @@ export const LOCAL_CONFIG_FILE = "config/toolbay.local.json";
 
 /** The real path of `given`; without it, of the nearest folder upward with a config, else of this one. */
 export function findProjectRoot(given?: string): string {
-  const hasConfig = (dir: string): boolean =>
-    [CONFIG_FILE, LOCAL_CONFIG_FILE].some((file) => existsSync(join(dir, file)));
   const root =
     given === undefined ? (ancestors(process.cwd()).find(hasConfig) ?? ".") : resolvePath(".", given);
   if (!(existsSync(root) && statSync(root).isDirectory())) {
@@ -21,6 +19,10 @@ export function findProjectRoot(given?: string): string {
     });
   }
   return realpathSync.native(root);
+}
+
+export function hasConfig(dir: string): boolean {
+  return [CONFIG_FILE, LOCAL_CONFIG_FILE].some((file) => existsSync(join(dir, file)));
 }
 
 /** A path as the config writes it: relative to the project, absolute, or under `~`. */

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { isRecord } from "../api/schema.ts";
+import { MAX_TIMER_MS } from "../api/timers.ts";
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
 export const DEFAULT_MEMORY_MB = 2048;
@@ -35,8 +36,7 @@ function dictionary<Value extends v.GenericSchema>(
 const text = v.pipe(v.string(), v.nonEmpty("Expected a string that is not empty"));
 const texts = v.array(text);
 const grant = v.union([v.boolean(), texts], "Expected true, false or a list of strings");
-// A timer any longer than this fires at once.
-const milliseconds = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2 ** 31 - 1));
+const milliseconds = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(MAX_TIMER_MS));
 const variables = dictionary(v.string());
 
 const permissions = v.strictObject({

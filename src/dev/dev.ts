@@ -24,16 +24,18 @@ export interface DevOptions {
   inspectPort: number;
 }
 
-/** Runs until a signal comes, and then ends the process. `args` are for `options.call`. */
-export async function dev(args: Record<string, unknown>, options: DevOptions): Promise<void> {
+/** Runs until it is stopped, and then ends the process. `args` are for `options.call`. */
+export async function dev(
+  args: Record<string, unknown>,
+  options: DevOptions,
+  untilStopped: () => Promise<void>,
+): Promise<void> {
   const inspect =
     options.inspect === undefined
       ? undefined
       : { plugin: options.inspect, port: await reserveInspectPort(options.inspectPort) };
   const host = await createHost({ projectRoot: options.project, inspect });
-  const signalled = new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
-  });
+  const stopped = untilStopped();
   const journal = new Journal(host);
   const calls = new Calls(host);
   const saves = new Saves(host, journal, inspect ? REATTACH_MS : 0);
@@ -52,7 +54,7 @@ export async function dev(args: Record<string, unknown>, options: DevOptions): P
     journal.on("entry", printEntry);
     calls.on("call", printCall);
     if (options.call !== undefined) callAtEachSave(bench, options.call, args);
-    await signalled;
+    await stopped;
   } finally {
     // Closing unloads every plugin, which is no news.
     for (const emitter of [journal, calls, saves]) emitter.removeAllListeners();

@@ -1,4 +1,5 @@
 /** Protocols up to 2025-11-25: a handshake, then a session in which the server may ask back. */
+
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
@@ -10,6 +11,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as v from "valibot";
 import { messageOf, ToolbayError } from "../api/fault.ts";
+import { MAX_TIMER_MS } from "../api/timers.ts";
 import type { CallOptions, Host } from "../host/types.ts";
 import { formRequest, showsForms, toElicited } from "./forms.ts";
 import { checkParams, HANDLERS, type Result, uriParams } from "./handlers.ts";
@@ -28,7 +30,7 @@ type Exchange = RequestHandlerExtra<Request, Notification>;
 
 const MAX_SUBSCRIPTIONS = 1024;
 /** The call's own deadline ends a question, so the SDK's gets the longest that a timer allows. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
+const NO_TIMEOUT_MS = MAX_TIMER_MS;
 
 export class SessionServer {
   readonly #host: Host;

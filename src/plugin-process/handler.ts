@@ -3,6 +3,7 @@ import type { ToolContext } from "../api/context.ts";
 import { type Completer, DEFINITION, type Definition } from "../api/define.ts";
 import { messageOf, ToolbayError } from "../api/fault.ts";
 import { NAME_PATTERN, type Offer, RESERVED_PREFIX } from "../api/listing.ts";
+import { MAX_TIMER_MS } from "../api/timers.ts";
 import type { Invocation, ProcessFault, PublishedOffer } from "./messages.ts";
 import { promptBehaviour } from "./prompt.ts";
 import { resourceBehaviour } from "./resource.ts";
@@ -35,7 +36,7 @@ const common = v.object({
   title: v.optional(v.string()),
   mimeType: v.optional(v.string()),
   groups: v.optional(v.array(v.string())),
-  timeoutMs: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(2 ** 31 - 1))),
+  timeoutMs: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(MAX_TIMER_MS))),
   annotations: v.optional(
     v.object({
       title: v.optional(v.string()),

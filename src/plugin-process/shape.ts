@@ -1,13 +1,9 @@
 import { type OverrideSchemaContext, toJsonSchema } from "@valibot/to-json-schema";
 import { type GenericSchema, getDescription } from "valibot";
-import { clip, type Fault, ToolbayError } from "../api/fault.ts";
+import { type Fault, ToolbayError } from "../api/fault.ts";
+import { type Issue, invalidArguments, withIssues } from "../api/issues.ts";
 import { isRecord, type JsonSchema, type StandardSchema } from "../api/schema.ts";
 import { jsonSchemaChecker } from "./json-schema.ts";
-
-export interface Issue {
-  path: PropertyKey[];
-  message: string;
-}
 
 export type Checker = (value: unknown) => Checked | Promise<Checked>;
 type Checked = { value: unknown; issues?: undefined } | { issues: Issue[] };
@@ -20,8 +16,6 @@ export interface Shape {
 
 type Side = "input" | "output";
 type Converter = Record<Side, (options: object) => JsonSchema>;
-
-const MAX_ISSUES = 20;
 
 export function isStandardSchema(schema: unknown): schema is StandardSchema {
   return "~standard" in Object(schema);
@@ -52,20 +46,11 @@ export function shapeOf(side: Side, standard: unknown, raw: unknown): Shape {
 export async function conform(check: Checker, value: unknown, fault: () => Fault): Promise<unknown> {
   const checked = await check(value);
   if (!checked.issues) return checked.value;
-  const lines = checked.issues
-    .slice(0, MAX_ISSUES)
-    .map(({ path, message }) => `- ${path.map(String).join(".") || "(root)"}: ${clip(message, 300)}`);
-  if (checked.issues.length > MAX_ISSUES) lines.push(`- and ${checked.issues.length - MAX_ISSUES} more`);
-  const { message, ...rest } = fault();
-  throw new ToolbayError({ ...rest, message: [`${message}:`, ...lines].join("\n") });
+  throw new ToolbayError(withIssues(fault(), checked.issues));
 }
 
 export function conformArguments(name: string, shape: Shape, args: unknown): Promise<unknown> {
-  return conform(shape.check, args, () => ({
-    code: "INVALID_ARGUMENTS",
-    message: `Invalid arguments for ${name}`,
-    hint: `Its current schema: ${JSON.stringify(shape.jsonSchema)}`,
-  }));
+  return conform(shape.check, args, () => invalidArguments(name, shape.jsonSchema));
 }
 
 export function standardChecker(schema: StandardSchema): Checker {

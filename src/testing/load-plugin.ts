@@ -1,11 +1,11 @@
 import { AssertionError } from "node:assert";
-import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type ToolResult, textOf } from "../api/content.ts";
 import { formatFault, ToolbayError } from "../api/fault.ts";
 import { RESERVED_PREFIX, type ToolListing } from "../api/listing.ts";
-import { ancestors, CONFIG_FILE, LOCAL_CONFIG_FILE } from "../config/paths.ts";
+import { ancestors, hasConfig } from "../config/paths.ts";
 import { type CallOptions, createHost, type Host } from "../host/index.ts";
 import { idOfFile } from "../loader/discover.ts";
 import type { EditorRequest } from "./editor-request.ts";
@@ -115,10 +115,6 @@ export async function loadPlugin(file: string | URL, options: LoadOptions = {}):
     close,
     [Symbol.asyncDispose]: close,
   };
-}
-
-function hasConfig(dir: string): boolean {
-  return [CONFIG_FILE, LOCAL_CONFIG_FILE].some((file) => existsSync(join(dir, file)));
 }
 
 /** A test names what it runs, so the switches of whoever runs it do not decide its outcome. */

@@ -9,6 +9,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { type ToolResult, textOf } from "../../api/content.ts";
 import { clip } from "../../api/fault.ts";
+import { MAX_TIMER_MS } from "../../api/timers.ts";
 import { VERSION } from "../../api/version.ts";
 import {
   type Link,
@@ -26,7 +27,7 @@ import { toReply } from "../replies.ts";
 import { openRoute } from "./transport.ts";
 
 /** Deadlines are the caller's business, but the SDK insists on one. */
-const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+const NO_TIMEOUT = { timeout: MAX_TIMER_MS };
 
 export async function connect(options: EditorOptions, events: LinkEvents): Promise<Link> {
   events.signal.throwIfAborted();
