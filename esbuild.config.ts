@@ -1,9 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
+import { recordStart } from "./src/cli/record-start.ts";
 import { buildPage } from "./src/dev/page-build.ts";
 import { buildProgram } from "./src/runner/program-build.ts";
 
@@ -63,8 +61,7 @@ const [cli] = await Promise.all([
   buildPage("dist/page"),
 ]);
 writeLicences(cli.metafile);
-writeFileSync("dist/cli-bundle.cjs.v8", "");
-if (!process.versions.deno) recordStart();
+if (!process.versions.deno) recordStart(process.execPath);
 
 /** The bundles hold other people's code, so their licences travel with them. Preact is in the page's. */
 function writeLicences({ inputs }: Metafile): void {
@@ -79,27 +76,4 @@ function writeLicences({ inputs }: Metafile): void {
     );
   });
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n----\n\n"));
-}
-
-/** Serves one plugin, first with no cache and then with one, and keeps what V8 compiled on the way. */
-function recordStart(): void {
-  const project = mkdtempSync(join(tmpdir(), "toolbay-build-"));
-  cpSync("plugins/greet.ts", join(project, "plugins/greet.ts"));
-  const clientInfo = { name: "build", version: "1" };
-  const input = [
-    { method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } },
-    { method: "tools/list" },
-    { method: "tools/call", params: { name: "greet" } },
-  ]
-    .map((request, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...request })}\n`)
-    .join("");
-  const env = { ...process.env, TOOLBAY_RECORD_START: "1", UNITY_MCP_STATUS_DIR: project };
-  for (let run = 0; run < 2; run++) {
-    execFileSync(process.execPath, ["dist/cli.js", "serve", "--project", project], {
-      input,
-      env,
-      stdio: "pipe",
-    });
-  }
-  rmSync(project, { recursive: true });
 }

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
+import { recordStart } from "../../src/cli/record-start.ts";
 import { overHttp, overStdio } from "./interfaces.ts";
 import { ANSWER, DESCRIPTION, declare, toolNames, ZOD_FIELDS } from "./workloads.ts";
 
@@ -55,6 +56,8 @@ export function installPeers(folder) {
     ];
     run("npm", "install", "--prefix", folder, ...quietly, ...NPM_PACKAGES);
   }
+  // As the build does for whoever installs toolbay with this Node.
+  recordStart(nodeIn(folder));
   const python = (...args) => run(programIn(folder, "python"), ...args);
   return [
     `Node ${run(nodeIn(folder), "--print", "process.versions.node")} beside the peers`,

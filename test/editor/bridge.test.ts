@@ -65,7 +65,10 @@ test("holds a client's arguments to the schema, as Unity does not", async (t) =>
   const inputSchema = { type: "object", properties, required: ["Action"] };
   const tools = [{ name: "manage", inputSchema, run: () => ({}) }];
   const { call, result, simulator } = await attached(t, "bridge 2.12", { tools });
-  await assert.rejects(result("manage"), { code: "INVALID_ARGUMENTS", message: /- Action: Required, but missing/ });
+  await assert.rejects(result("manage"), {
+    code: "INVALID_ARGUMENTS",
+    message: /- Action: Required, but missing/,
+  });
   await assert.rejects(result("manage", { Action: "Save", fileID: "x" }), { message: /- fileID: / });
   await result("manage", { Action: "Save", fileID: `${2n ** 60n}` });
   await call("manage", { Action: "Unlisted" });
