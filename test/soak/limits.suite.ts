@@ -16,7 +16,7 @@ const MIB = 2 ** 20;
 function limit(name, files, pass) {
   test(name, async (t) => {
     const project = makeProject(t, { "plugins/calm.ts": answering("calm", "calm"), ...files });
-    const { child, log, memory } = spawnHost(project);
+    const { child, log, measure } = spawnHost(project);
     const waiting = new Map();
     const notices = new Recorder();
     createInterface({ input: child.stdout }).on("line", (line) => {
@@ -40,7 +40,7 @@ function limit(name, files, pass) {
       await pass({ ...project, ask, call, log, notices });
       const ms = Math.round(performance.now() - began);
       assert.equal(await call("calm"), "calm");
-      const { heap, peakRss } = await memory();
+      const [heap, peakRss] = [await measure("heap"), await measure("peakRss")];
       t.diagnostic(`${ms} ms; peak RSS ${mib(peakRss)}; heap after it ${mib(heap)} of ${HEAP_CAP_MB}`);
     };
     await Promise.race([run(), died]);
@@ -207,7 +207,7 @@ limit("subscriptions", {}, async ({ ask }) => {
 });
 
 test("HTTP sessions, batches and bodies", async (t) => {
-  const { url, clients, memory } = await startShared(
+  const { url, clients, measure } = await startShared(
     makeProject(t, { "plugins/calm.ts": answering("calm", "calm") }),
   );
   const post = async (body, session) => {
@@ -224,5 +224,5 @@ test("HTTP sessions, batches and bodies", async (t) => {
   assert.equal((await post(pings(101), sessions.at(-1))).status, 400);
   assert.equal((await post("x".repeat(16 * MIB), sessions.at(-1))).status, 413);
   for (const client of clients) assert.equal(textOf(await client.callTool({ name: "calm" })), "calm");
-  t.diagnostic(`heap with 1000 sessions ${mib((await memory()).heap)} of ${HEAP_CAP_MB}`);
+  t.diagnostic(`heap with 1000 sessions ${mib(await measure("heap"))} of ${HEAP_CAP_MB}`);
 });

@@ -10,8 +10,6 @@ import { handlesOf, keepRunning, LINUX, mib, saveByRename, size, startShared } f
 
 const RELOADS = size({ short: 250, full: 2000 });
 const BASELINE = 100;
-/** Machine code lives in the heap too, and V8 goes on adding some for thousands of reloads. That is no leak. */
-const INTERPRETED = ["--no-opt", "--no-maglev", "--no-sparkplug"];
 
 /** Every other version has a setup that listens to the registry. Each leaves a timer behind, and logs. */
 const hot = (n, helper) =>
@@ -40,7 +38,7 @@ test(`${RELOADS} reloads under load fail no call, and leave nothing behind`, LIN
     saved = n;
   }
   save(1);
-  const { child, clients, memory } = await startShared(project, INTERPRETED);
+  const { child, clients, measure } = await startShared(project);
   const ok = async (client, name) => {
     const result = await client.callTool({ name });
     assert.ok(!result.isError, textOf(result));
@@ -78,22 +76,29 @@ test(`${RELOADS} reloads under load fail no call, and leave nothing behind`, LIN
       return isDeepStrictEqual(before, count()) && before;
     });
 
+  const weigh = async () => ({
+    ...(await atRest()),
+    heap: await measure("heap"),
+    data: await measure("data"),
+  });
+
   await reloadUpTo(BASELINE);
-  const early = { ...(await atRest()), heap: (await memory()).heap };
+  const early = await weigh();
   await reloadUpTo(RELOADS);
-  const late = { ...(await atRest()), heap: (await memory()).heap };
+  const late = await weigh();
 
   const files = (folder) => readdirSync(project.path(`.toolbay/${folder}`)).length;
   const { logs } = JSON.parse(await ok(clients[0], "toolbay_status"));
-  t.diagnostic(
-    `${calls} calls ran meanwhile; heap ${mib(early.heap)} at ${BASELINE}, ${mib(late.heap)} at ${RELOADS}`,
-  );
+  t.diagnostic(`${calls} calls ran meanwhile`);
+  for (const part of ["heap", "data"])
+    t.diagnostic(`${part}: ${mib(early[part])} at ${BASELINE}, ${mib(late[part])} at ${RELOADS}`);
   for (const what of ["processes", "descriptors", "watches"])
     t.diagnostic(`${what}: ${early[what]}, then ${late[what]}`);
   t.diagnostic(
     `${files("cache")} files in the cache, ${files("results")} spilled results, ${logs.length} log lines shown`,
   );
-  assert.ok(late.heap <= early.heap * 1.1, "The heap grew by over 10%");
+  // V8 goes on compiling for thousands of reloads, and keeps that code in the heap. That is no leak.
+  assert.ok(late.data <= early.data * 1.1, "The data in the heap grew by over 10%");
   for (const what of ["processes", "descriptors", "watches"])
     assert.ok(late[what] <= early[what], `More ${what}`);
   assert.deepEqual([files("cache"), files("results"), logs.length], [2, 20, 40]);

@@ -36,9 +36,9 @@ export function mib(bytes) {
 }
 
 /** `toolbay serve` on Node, with a cap on its heap and a way to measure it. */
-export function spawnHost(project, words = [], nodeFlags = []) {
+export function spawnHost(project, words = []) {
   const probe = new URL("probe.mjs", import.meta.url).href;
-  const flags = ["--expose-gc", `--max-old-space-size=${HEAP_CAP_MB}`, "--import", probe, ...nodeFlags];
+  const flags = ["--expose-gc", `--max-old-space-size=${HEAP_CAP_MB}`, "--import", probe];
   const child = spawn(process.execPath, [...flags, `${REPO}dist/cli.js`, "serve", ...words], {
     cwd: project.root,
     env: project.env,
@@ -48,16 +48,16 @@ export function spawnHost(project, words = [], nodeFlags = []) {
   project.defer(() => child.kill() && closed);
   const log = new Recorder();
   createInterface({ input: child.stderr }).on("line", log.add);
-  const memory = async () => {
-    child.send("measure");
+  const measure = async (what) => {
+    child.send(what);
     return (await once(child, "message"))[0];
   };
-  return { child, log, memory };
+  return { child, log, measure };
 }
 
 /** One host on HTTP, with a client of each protocol generation. */
-export async function startShared(project, nodeFlags) {
-  const host = spawnHost(project, ["--http", "0", "--no-auth"], nodeFlags);
+export async function startShared(project) {
+  const host = spawnHost(project, ["--http", "0", "--no-auth"]);
   const url = new URL(/http:\S+/.exec(await host.log.line(/^Serving MCP/))[0]);
   const info = { name: "soak", version: "1" };
   const clients = [
