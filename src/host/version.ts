@@ -11,6 +11,7 @@ import {
 } from "../plugin-process/messages.ts";
 import { explainDenial, explainImport } from "../runner/deno-faults.ts";
 import type { Launch } from "../runner/launch.ts";
+import { findEarlyError } from "./early-errors.ts";
 
 export interface VersionParts {
   projectRoot: string;
@@ -61,7 +62,7 @@ export class Version {
     fault.message = this.mapText(fault.message);
     // The caller's mistake has no place in the author's files.
     if (position || fault.code !== "INVALID_ARGUMENTS")
-      fault.location ??= this.locate(position ?? site ?? findMissingExport(bundle.code, fault.message));
+      fault.location ??= this.locate(position ?? site ?? findEarlyError(bundle.code, fault.message));
     const told = explainImport(bundle, position, fault);
     const privateDirs = settings.restriction?.privateDirs;
     return withDisplayPath(
@@ -69,18 +70,4 @@ export class Version {
       privateDirs ? explainDenial(projectRoot, id, privateDirs, told) : told,
     );
   }
-}
-
-/** An import of a name that its module lacks fails before any code runs, so there is no stack to go by. */
-function findMissingExport(code: string, message: string): BundlePosition | undefined {
-  const [, from, name] = /module '(.*)' does not provide an export named '(.*)'/.exec(message) ?? [];
-  if (name === undefined) return undefined;
-  for (const { 1: clause = "", 2: specifier, index } of code.matchAll(/\bimport\b([^"';]*)from"([^"]*)"/g)) {
-    const names = clause.match(/(?<=[{,])[^ ,{}]+/g) ?? [];
-    const isNamed = names.some((each) => each === name) || (name === "default" && clause.startsWith(" "));
-    if (specifier !== from || !isNamed) continue;
-    const lines = code.slice(0, index).split("\n");
-    return [lines.length, (lines.at(-1)?.length ?? 0) + 1];
-  }
-  return undefined;
 }
