@@ -8,6 +8,7 @@ export interface PluginSettings {
   env: Record<string, string>;
   runtime: "auto" | "node" | "deno";
   maxMemoryMb: number;
+  preload: string[];
   /** Absent when the plugin has the user's rights. */
   restriction?: { permissions: Permissions; pluginDirs: string[]; privateDirs: string[] };
 }
@@ -32,6 +33,7 @@ export function pluginSettings(projectRoot: string, config: Config, id: string):
     env = {},
     runtime = "auto",
     maxMemoryMb = DEFAULT_MEMORY_MB,
+    preload = [],
     permissions = config.defaultPermissions,
   } = pluginEntry(config, id);
   const restriction = permissions && {
@@ -39,5 +41,5 @@ export function pluginSettings(projectRoot: string, config: Config, id: string):
     pluginDirs: pluginDirs(projectRoot, config),
     privateDirs: privateDirs(projectRoot, config),
   };
-  return { options, env, runtime, maxMemoryMb, restriction };
+  return { options, env, runtime, maxMemoryMb, preload, restriction };
 }

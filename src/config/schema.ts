@@ -58,6 +58,7 @@ const plugin = v.strictObject({
     `The cap on its JavaScript heap. The default is ${DEFAULT_MEMORY_MB}.`,
     v.pipe(v.number(), v.integer(), v.minValue(32)),
   ),
+  preload: optional("Packages that are imported ahead of its next save, so that it reloads sooner.", texts),
   runtime: optional("What it runs on. The default is auto.", v.picklist(["auto", "node", "deno"])),
   permissions: optional("Runs it on Deno with these rights and no others.", permissions),
 });

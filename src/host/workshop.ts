@@ -64,14 +64,8 @@ export class Workshop {
     const { projectRoot } = this.services;
     const { id, settings } = source;
     const { provided } = this.#program;
-    const bundle = await bundlePlugin({
-      id,
-      entry,
-      projectRoot,
-      provided,
-      restriction: settings.restriction,
-      inputs,
-    });
+    const { restriction, preload } = settings;
+    const bundle = await bundlePlugin({ id, entry, projectRoot, provided, restriction, preload, inputs });
     return this.#toVersion(source, entry, bundle);
   }
 

@@ -18,7 +18,9 @@ export interface BuildRequest {
   projectRoot: string;
   /** Files for the modules that every plugin gets from toolbay, by specifier. */
   provided: Record<string, string>;
-  restriction: PluginSettings["restriction"];
+  restriction?: PluginSettings["restriction"];
+  /** Packages that the user knows to be safe to import ahead of a save. */
+  preload?: string[];
   /** Records every file that the outcome depends on, even if the build fails. */
   inputs: Inputs;
 }
@@ -103,6 +105,7 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   const importMap = hasUrls ? denoProject.importMap.forRemoteModules(remoteImports) : undefined;
   const warnings = result.warnings.map((warning) => describeWarning(projectRoot, warning));
   if (output.includes("__glob(")) warnings.push(COMPUTED_IMPORT);
+  warnings.push(...resolver.unusedPreloads().map(unusedPreload));
   const packages = [...resolver.packageManifests].sort().join();
   return {
     code,
@@ -112,7 +115,9 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     remoteImports,
     packageRoots: [...resolver.packageRoots].sort(),
     preload:
-      resolver.preloads.size > 0 ? { urls: [...resolver.preloads].sort(), version: packages } : undefined,
+      resolver.preloads.size > 0
+        ? { urls: [...resolver.preloads.keys()].sort(), version: packages }
+        : undefined,
     denoFiles,
     importMap,
     warnings,
@@ -122,6 +127,10 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
 const COMPUTED_IMPORT =
   "An import() with a computed path cannot be followed, so hot reload may miss the files it names. " +
   "Import each by a literal path.";
+
+function unusedPreload(name: string): string {
+  return `"preload" in the config names ${name}, but the plugin imports no such package from node_modules.`;
+}
 
 /** Hoisted, so it can stand at the end and leave the source map true. */
 function requireShim(entry: string): string {

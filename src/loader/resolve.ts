@@ -13,7 +13,7 @@ import { returningErrors } from "./esbuild-service.ts";
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
 const NODE_MODULES = `${sep}node_modules${sep}`;
 /** Slow to import, and known to do nothing else on import, which is not so of packages in general. */
-const PRELOADED = /^zod($|\/)/;
+const ALWAYS_PRELOADED = ["zod"];
 /** Marks a question that we put to esbuild's own resolver. */
 const DELEGATED = Symbol("delegated");
 
@@ -23,7 +23,8 @@ export class ImportResolver {
   readonly packageRoots = new Set<string>();
   /** Digests of the packages' manifests: an upgrade changes the plugin, though not its bundle. */
   readonly packageManifests = new Set<string>();
-  readonly preloads = new Set<string>();
+  /** The name of each one's package, by its URL. */
+  readonly preloads = new Map<string, string>();
   readonly denoProject: DenoProject;
   hasModulePackages = false;
 
@@ -48,6 +49,11 @@ export class ImportResolver {
     this.#request = request;
     this.#inlineModules = inlineModules;
     this.denoProject = new DenoProject(request);
+  }
+
+  unusedPreloads(): string[] {
+    const used = new Set(this.preloads.values());
+    return this.#request.preload?.filter((name) => !used.has(name)) ?? [];
   }
 
   async #resolve(args: OnResolveArgs, build: PluginBuild): Promise<OnResolveResult> {
@@ -116,7 +122,7 @@ export class ImportResolver {
 
   #fromPackage(path: string, args: OnResolveArgs): OnResolveResult {
     if (!/\.([cm]?js|node)$/.test(path)) return { path };
-    const { inputs } = this.#request;
+    const { inputs, preload = [] } = this.#request;
     const manifests = ancestors(dirname(path))
       .filter((dir) => dir.includes(NODE_MODULES))
       .flatMap((dir) => inputs.readText(join(dir, "package.json")) ?? []);
@@ -124,7 +130,10 @@ export class ImportResolver {
       path.endsWith(".mjs") || (path.endsWith(".js") && JSON.parse(manifests[0] ?? "{}").type === "module");
     if (isModule && this.#inlineModules) return { path };
     this.hasModulePackages ||= isModule;
-    if (isModule && PRELOADED.test(args.path)) this.preloads.add(pathToFileURL(path).href);
+    const preloaded = [...ALWAYS_PRELOADED, ...preload].find((name) =>
+      `${args.path}/`.startsWith(`${name}/`),
+    );
+    if (preloaded) this.preloads.set(pathToFileURL(path).href, preloaded);
     this.packageManifests.add(digest(manifests.join()));
     this.packageRoots.add(path.slice(0, path.indexOf(NODE_MODULES) + NODE_MODULES.length - 1));
     return isModule || args.kind === "require-call" ? external(path, args) : { path, namespace: "commonjs" };

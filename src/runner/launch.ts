@@ -39,7 +39,13 @@ export interface Launch {
 
 /** The launch of a plugin that asks for nothing special. */
 export function standardLaunch(site: Site): Launch {
-  const settings: PluginSettings = { options: {}, env: {}, runtime: "auto", maxMemoryMb: DEFAULT_MEMORY_MB };
+  const settings: PluginSettings = {
+    options: {},
+    env: {},
+    runtime: "auto",
+    maxMemoryMb: DEFAULT_MEMORY_MB,
+    preload: [],
+  };
   return planLaunch(site, settings, { usesDenoGlobal: false, remoteImports: [], packageRoots: [] });
 }
 

@@ -59,7 +59,7 @@ async function build(files: string[], root: string, dir: string): Promise<Built[
     "toolbay/host": library("host"),
     "toolbay/testing": library("testing"),
   };
-  const shared = { projectRoot: root, provided, restriction: undefined };
+  const shared = { projectRoot: root, provided };
   return await Promise.all(
     files.map(async (entry, index) => {
       const bundle = await bundlePlugin({ ...shared, id: basename(entry), entry, inputs: new Inputs() });

@@ -102,6 +102,7 @@ export const FEATURE_SECTIONS = [
       [[TEN], [SAVE, measures.SAVE_BURST, FIRST_CALL, CALL, measures.BIG_ARGUMENTS, measures.BIG_RESULT]],
       [[workloads.FIFTY_FILES], [SAVE]],
       [[workloads.LARGE_PACKAGE], [SAVE, FIRST_CALL]],
+      [[workloads.PRELOADED_PACKAGE], [SAVE]],
       [[workloads.ZOD], [SAVE, CALL]],
       [[workloads.SHARED_HELPER], [measures.SAVE_SHARED]],
       [[workloads.SOCKET_EDITOR], [CALL]],

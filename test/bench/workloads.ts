@@ -74,8 +74,12 @@ export const ZOD = workload("zod", "Zod", {
   parts: { schemas: 'import { z } from "zod";', input: `z.object(${ZOD_FIELDS})` },
 });
 
-export const LARGE_PACKAGE = workload("package", "imports playwright-core", {
-  head: 'import { devices } from "playwright-core";\nif (!devices["Pixel 7"]) throw new Error("No devices");',
+const USES_PLAYWRIGHT =
+  'import { devices } from "playwright-core";\nif (!devices["Pixel 7"]) throw new Error("No devices");';
+export const LARGE_PACKAGE = workload("package", "imports playwright-core", { head: USES_PLAYWRIGHT });
+export const PRELOADED_PACKAGE = workload("preload", "preloads playwright-core", {
+  head: USES_PLAYWRIGHT,
+  config: { plugins: { tool_0: { preload: ["playwright-core"] } } },
 });
 
 /** An entry and a chain of 49 modules of 40 lines. The save is to the last, which holds the version. */

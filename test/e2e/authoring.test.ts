@@ -34,7 +34,11 @@ test("a regular expression that does not compile is found by its line", async (t
   const bay = await start(t, { "plugins/a.ts": plugin(tool("a", "() => 1")) });
   for (const pattern of ["/(도/g", "/[z-a]/", "/a**/u"]) {
     bay.write("plugins/a.ts", plugin(`\n\n${tool("a", `() => ${pattern}.test("")`)}`));
-    assert.match(await bay.ok("a"), /^1\n.*stale.*\n.*plugins\/a.ts:4:\d+: .*Invalid regular expression/, pattern);
+    assert.match(
+      await bay.ok("a"),
+      /^1\n.*stale.*\n.*plugins\/a.ts:4:\d+: .*Invalid regular expression/,
+      pattern,
+    );
   }
 });
 

@@ -130,19 +130,42 @@ test("packages: CommonJS and modules, installed late and upgraded", async (t) =>
   assert.deepEqual(await bay.json("a"), ["/", 1, "/", "2.0.0"]);
 });
 
-test("a spare that has Zod loaded ahead is not used once Zod has been upgraded", async (t) => {
-  const source = (n) => plugin(`import { z } from "zod";${tool("a", `() => z + " ${n}"`)}`);
-  const zod = (version) => ({
-    "node_modules/zod/package.json": { version, type: "module" },
-    "node_modules/zod/index.js": `import fs from "node:fs"; fs.appendFileSync("imports", "."); export const z = "${version}";`,
+for (const [name, type, preload] of [
+  ["zod", "module", []],
+  ["@large/modern", "module", ["@large/modern"]],
+  ["classic", "commonjs", ["classic"]],
+]) {
+  test(`a spare imports ${name} ahead, but no other package, and is not used after an upgrade`, async (t) => {
+    const source = (n) =>
+      plugin(`import { z } from "${name}"; import "${name}-too";${tool("a", `() => z + " ${n}"`)}`);
+    const packageOf = (name, version) => ({
+      [`node_modules/${name}/package.json`]: { version, type },
+      [`node_modules/${name}/index.js`]: `process.getBuiltinModule("fs").appendFileSync("node_modules/${name}/imports", ".");
+        ${type === "module" ? "export const " : "exports."}z = "${version}";`,
+    });
+    const bay = await start(t, {
+      "config/toolbay.json": { plugins: { a: { preload } } },
+      ...packageOf(name, "4.0.0"),
+      ...packageOf(`${name}-too`, "1.0.0"),
+      "plugins/a.ts": source(1),
+    });
+    bay.write("plugins/a.ts", source(2));
+    assert.equal(await bay.ok("a"), "4.0.0 2");
+    // Two versions, and then two spares.
+    await eventually(() => bay.read(`node_modules/${name}/imports`).length >= 4);
+    assert.equal(bay.read(`node_modules/${name}-too/imports`), "..");
+    for (const [file, contents] of Object.entries(packageOf(name, "4.1.0"))) bay.write(file, contents);
+    assert.equal(await bay.ok("a"), "4.1.0 2");
+    assert.deepEqual((await bay.plugin("a")).warnings ?? [], []);
   });
-  const bay = await start(t, { ...zod("4.0.0"), "plugins/a.ts": source(1) });
-  bay.write("plugins/a.ts", source(2));
-  assert.equal(await bay.ok("a"), "4.0.0 2");
-  // Two versions, and then two spares.
-  await eventually(() => bay.read("imports").length >= 4);
-  for (const [file, contents] of Object.entries(zod("4.1.0"))) bay.write(file, contents);
-  assert.equal(await bay.ok("a"), "4.1.0 2");
+}
+
+test("a preload that the plugin does not import gets a warning", async (t) => {
+  const bay = await start(t, {
+    "config/toolbay.json": { plugins: { a: { preload: ["playwrite"] } } },
+    "plugins/a.ts": answering("a", 1),
+  });
+  assert.match((await bay.plugin("a")).warnings[0], /"preload" in the config names playwrite, but/);
 });
 
 test("a plugin of one file is built like any other", async (t) => {
