@@ -8,6 +8,8 @@ import { Agent, request } from "node:http";
 import { createInterface } from "node:readline";
 
 const CLIENT_INFO = { name: "bench", version: "1" };
+/** Node's servers close an idle connection after 5 s, which can be just as its subject's next turn begins. */
+const IDLE_CONNECTION_MS = 3000;
 export const HANDSHAKE_PROTOCOL = "2025-11-25";
 export const STATELESS_PROTOCOL = "2026-07-28";
 
@@ -64,7 +66,7 @@ export async function httpTransport({ child, ended }, protocol, token) {
     }
     void ended.then(reject);
   });
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
   const common = {
     accept: "application/json, text/event-stream",
     authorization: `Bearer ${token}`,

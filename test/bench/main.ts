@@ -14,7 +14,7 @@ const MOST_SAMPLES = 1000;
 
 const program = new Command("npm run bench --")
   .description(
-    "Measures toolbay beside a plain SDK server. It fails on a wrong answer, not on a missed target.",
+    "Measures toolbay beside a plain SDK server. It fails on a wrong answer, not on a missed target or a peer's failure.",
   )
   .option("--peers", "measure beside mcp-use and Python FastMCP instead; needs micromamba")
   .option("--peers-dir <dir>", "install the peers here and keep them, or use those that are here")
@@ -78,7 +78,7 @@ for (const { section, trials } of plans) {
   console.log(`\n${describeSection(section, trials.flat(), options.markdown)}`);
   for (const { subject, workload, measure, error } of trials.flat().filter(({ error }) => error)) {
     console.error(`\n${subject.name} failed at ${section.id}/${workload.id}/${measure.id}: ${error.message}`);
-    process.exitCode = 1;
+    if (!subject.isPeer) process.exitCode = 1;
   }
 }
 console.log(

@@ -96,6 +96,7 @@ export default server;`;
     ],
     env: { MCP_USE_ANONYMIZED_TELEMETRY: "false" },
     lags: true,
+    isPeer: true,
   };
   const manifest = { "package.json": { name: "peer", type: "module" } };
   return [
@@ -143,6 +144,7 @@ async def ${name}(text: Annotated[str, "What to repeat"], times: int = 1):
   return {
     name: "FastMCP",
     via: overStdio,
+    isPeer: true,
     packages: join(folder, "node_modules"),
     command: [programIn(folder, "python"), "server.py"],
     env: { FASTMCP_CHECK_FOR_UPDATES: "off", FASTMCP_DOCKET_URL: "memory://", OTEL_SDK_DISABLED: "true" },

@@ -5,7 +5,16 @@
 import * as measures from "./measures.ts";
 import { fastMcp, mcpUse, nodeIn } from "./peers.ts";
 import { HAS_PROC } from "./processes.ts";
-import { DENO_STDIO, HTTP, INTERFACES, SDK_HTTP, SDK_STDIO, STDIO, toolbayOn } from "./subjects.ts";
+import {
+  DENO_STDIO,
+  HTTP,
+  INTERFACES,
+  inOneFile,
+  SDK_HTTP,
+  SDK_STDIO,
+  STDIO,
+  toolbayOn,
+} from "./subjects.ts";
 import * as workloads from "./workloads.ts";
 
 const { CALL, FIRST_CALL, FIRST_START, LIST, MEMORY, RATE, SAVE, START } = measures;
@@ -67,6 +76,7 @@ export function peerSection(folder) {
   const { stdio, http } = toolbayOn(nodeIn(folder));
   const python = fastMcp(folder);
   const layouts = mcpUse(folder);
+  const oneFile = inOneFile(http);
   const reloadTargets = (ours, subject, size) => [
     target(ours, size, SAVE, { subject }, { atMost: 0.5 }),
     target(ours, size, START, { subject }, { atMost: 0.5 }),
@@ -74,12 +84,14 @@ export function peerSection(folder) {
   return {
     id: "peers",
     title: "Beside hot-reloading peers",
-    subjects: [stdio, python, http, ...layouts],
+    subjects: [stdio, python, http, oneFile, ...layouts],
     trials: [[SIZES, CORE]],
     budgetMs: 6000,
     targets: SIZES.flatMap((size) => [
       ...[stdio, http].map((ours) => target(ours, size, SAVE, { figure: 0 }, { atMost: 2 }, 1)),
       ...reloadTargets(stdio, python, size),
+      ...reloadTargets(oneFile, layouts[1], size),
+      target(oneFile, size, FIRST_START, { subject: layouts[1] }, { atMost: 0.5 }),
       ...layouts.flatMap((subject) => [
         ...reloadTargets(http, subject, size),
         target(http, size, FIRST_START, { subject }, { atMost: 0.5 }),
@@ -122,7 +134,7 @@ export const FEATURE_SECTIONS = [
         [START, SAVE, CALL, LIST],
       ],
     ],
-    budgetMs: 1500,
+    budgetMs: 6000,
     targets: AT_SCALE.flatMap((subject) => {
       const against = (atMost) => (measure) =>
         target(subject, FIVE_THOUSAND, measure, { workload: TEN }, { atMost });

@@ -1,7 +1,7 @@
 /**
  * A subject is a `command`, reached `via` one of the interfaces, with the `files` of its project and the
  * `packages` that it sees. It has an `edit` if it reloads, `lags` if it may answer from the old code for a
- * while after a save, and `skips` the measures that do not apply to it.
+ * while after a save, `isPeer` if it is another project's, and `skips` the measures that do not apply to it.
  */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import process from "node:process";
 import { DENO, REPO } from "../support/toolbay.ts";
 import { asLibrary, fromShell, overHttp, overStdio } from "./interfaces.ts";
 import { STATELESS_PROTOCOL } from "./json-rpc.ts";
-import { ANSWER, DESCRIPTION, declare, toolNames, ZOD_FIELDS } from "./workloads.ts";
+import { ANSWER, allInOnePlugin, DESCRIPTION, declare, toolNames, ZOD_FIELDS } from "./workloads.ts";
 
 const packages = join(REPO, "node_modules");
 const CLI = join(REPO, "dist", "cli.js");
@@ -26,6 +26,16 @@ export function toolbayOn(...runtime) {
   return {
     stdio: { ...TOOLBAY, name: "toolbay stdio", via: overStdio, command: serve },
     http: { ...TOOLBAY, name: "toolbay HTTP", via: overHttp, command: [...serve, "--http", "0"] },
+  };
+}
+
+/** The same subject with all of its tools in one plugin. */
+export function inOneFile(subject) {
+  return {
+    ...subject,
+    name: `${subject.name}, one file`,
+    files: () => ({ "config/toolbay.json": {} }),
+    edit: ({ count }, version) => ({ "plugins/all.ts": allInOnePlugin(count, version) }),
   };
 }
 

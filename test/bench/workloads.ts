@@ -24,18 +24,25 @@ export function declare(version) {
 }
 
 function plugin(name, head, parts = {}) {
-  const { schemas = 'import * as v from "valibot";', input = VALIBOT_INPUT } = parts;
-  const { description = `"${DESCRIPTION}"`, answer = ANSWER } = parts;
-  return `import { defineTool } from "toolbay";
-${schemas}
-${head}
-export default defineTool({
+  return `${imports(head, parts)}export default ${definition(name, parts)};\n`;
+}
+
+function imports(head, { schemas = 'import * as v from "valibot";' }) {
+  return `import { defineTool } from "toolbay";\n${schemas}\n${head}\n`;
+}
+
+function definition(name, { input = VALIBOT_INPUT, description = `"${DESCRIPTION}"`, answer = ANSWER }) {
+  return `defineTool({
   name: "${name}",
   description: ${description},
   input: ${input},
   run: async ({ text, times }, ctx) => ${answer},
-});
-`;
+})`;
+}
+
+export function allInOnePlugin(count, version) {
+  const definitions = toolNames(count).map((name) => definition(name, {}));
+  return `${imports(declare(version), {})}export default [${definitions.join(", ")}];\n`;
 }
 
 function pluginFiles(names, head, parts) {
