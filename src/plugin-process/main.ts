@@ -37,7 +37,9 @@ process.on("unhandledRejection", (reason) => {
 process.on("uncaughtException", (error) => host.notify("crashed", describeThrown(error, "PLUGIN_CRASHED")));
 process.on("disconnect", () => process.exit());
 
+const preloaded = process.argv.splice(2);
 // A package that fails here fails again when the plugin imports it, which is when it can be reported.
-await Promise.allSettled(process.argv.splice(2).map((url) => import(url)));
+await Promise.allSettled(preloaded.map((url) => import(url)));
 process.on("message", (batch: string) => host.receive(batch));
-await warmUp(() => isTaken);
+// Not every flavour of Zod can rehearse, and a spare serves all the same.
+await warmUp(preloaded, () => isTaken).catch(() => {});
