@@ -48,12 +48,13 @@ async function buildAlone(
   path: string,
   { contents = "", loader }: Source,
 ): Promise<Standalone | undefined> {
-  const result = await buildCleanly({
-    ...options,
-    stdin: { contents, loader, sourcefile: pathToFileURL(path).href },
-  });
-  const imports = Object.values(result?.metafile?.outputs ?? {}).flatMap((output) => output.imports);
-  return result && { ...builtOf(result), imports };
+  const result = await buildCleanly({ ...options, stdin: { contents, loader, sourcefile: path } });
+  if (!result) return undefined;
+  const imports = Object.values(result.metafile?.outputs ?? {}).flatMap((output) => output.imports);
+  const built = builtOf(result);
+  // The map needs a URL. As `sourcefile`, its escapes would get into the name of a default export.
+  const sourceMap = JSON.stringify({ ...JSON.parse(built.sourceMap), sources: [pathToFileURL(path).href] });
+  return { ...built, sourceMap, imports };
 }
 
 async function buildTogether(
@@ -81,7 +82,7 @@ async function buildTogether(
   for (const { in: path, out } of entryPoints) {
     const [code, sourceMap] = [texts.get(`${out}.js`), texts.get(`${out}.js.map`)];
     const imports = result?.metafile?.outputs[`${out}.js`]?.imports;
-    // Helpers that several files need, such as those of decorators, are split off into a chunk.
+    // If any file needs esbuild's helpers, as decorators do, they are split off into a chunk that all import.
     if (code === undefined || sourceMap === undefined || !imports?.every(({ external }) => external))
       continue;
     built.set(path, { code, sourceMap, imports, warnings: [] });

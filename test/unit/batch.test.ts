@@ -13,22 +13,26 @@ const SOUND = {
   "plugins/도구 #1%20.ts": marked("export default defineTool({});"),
   "plugins/folder/index.ts": marked("export default [];"),
   "plugins/windows.mts": `\uFEFF${marked("enum Side { Left }\nexport { Side };").replaceAll("\n", "\r\n")}`,
-  "plugins/script.js": 'exports.mark = "mark";',
   "plugins/module.mjs": marked('import { sep } from "node:path"; await sep;'),
   "plugins/meta.ts": marked("export const url = import.meta.url;"),
   "plugins/deno.ts": marked("export const version = Deno.version;"),
   "plugins/decorated-a.ts": decorated("a"),
   "plugins/decorated-b.ts": decorated("b"),
-  "plugins/commonjs/package.json": { type: "commonjs", sideEffects: false },
-  "plugins/commonjs/index.ts": 'console.log("mark");',
+  "plugins/package/package.json": { type: "commonjs", sideEffects: false },
+  "plugins/package/index.ts": marked("console.log(1);"),
   "tsconfig.json": { compilerOptions: { verbatimModuleSyntax: true } },
 };
 
 const COMPANY = {
   "sound files": {},
+  "a CommonJS file": { "plugins/script.js": 'exports.mark = "mark";' },
   "a file that is broken": { "plugins/broken.ts": "const = 1;" },
   "a file that gets a warning": { "plugins/warned.ts": marked("export default { a: 1, a: 2 };") },
   "a file that imports another": { "plugins/hidden.ts": marked('import /* hidden */ "./module.mjs";') },
+  "a file that imports an empty one": {
+    "plugins/hidden.ts": marked('import /* hidden */ "./empty.ts";'),
+    "plugins/empty.ts": "",
+  },
   "a file named like a pattern": { "plugins/[a] {b,c}.ts": marked("") },
 };
 
@@ -37,17 +41,21 @@ for (const [company, extra] of Object.entries(COMPANY)) {
     const files = { ...SOUND, ...extra };
     const { root, path } = makeProject(t, files);
     const provided = { toolbay: path("api.mjs"), valibot: path("valibot.mjs") };
-    const build = (file) =>
-      bundlePlugin({ id: file, entry: path(file), projectRoot: root, provided, inputs: new Inputs() }).then(
-        (bundle) => {
-          const place = originalLocation(root, bundle, [1, bundle.code.lastIndexOf('"mark"') + 1]);
-          return { ...bundle, sourceMap: undefined, place };
-        },
-        (error) => error.fault,
-      );
+    const build = async (file) => {
+      const inputs = new Inputs();
+      const request = { id: file, entry: path(file), projectRoot: root, provided, inputs };
+      const { sourceMap, ...bundle } = await bundlePlugin(request).catch((error) => error.fault);
+      const mark = sourceMap && [1, bundle.code.lastIndexOf('"mark"') + 1];
+      const place = mark && originalLocation(root, { sourceMap }, mark);
+      return { sourceMap, outcome: { ...bundle, place, inputs: inputs.found() } };
+    };
     const entries = Object.keys(files).filter((file) => !file.endsWith(".json"));
     const together = await Promise.all(entries.map(build));
-    for (const [index, file] of entries.entries()) assert.deepEqual(together[index], await build(file));
-    assert.equal(together[1].place.file, "plugins/도구 #1%20.ts");
+    for (const [index, file] of entries.entries())
+      assert.deepEqual(together[index].outcome, (await build(file)).outcome);
+    assert.equal(together[1].outcome.place.file, "plugins/도구 #1%20.ts");
+    // A batch that fails is built file by file. Only the spelling in its source maps shows that it did not.
+    if (company === "sound files")
+      assert.notEqual(together[1].sourceMap, (await build(entries[1])).sourceMap);
   });
 }
