@@ -31,14 +31,16 @@ export class ProcessPool {
   #refill: NodeJS.Timeout | undefined;
   #closed: Fault | undefined;
 
-  /** A process that is ready for a plugin. The caller kills it. */
+  /** A process to load a plugin into. The caller kills it. */
   async take(launch: Launch): Promise<PluginProcess> {
     const shelf = this.#shelves.get(launch.key);
     if (shelf) this.#refillSoon();
     const spare = shelf?.spares.shift();
     if (!spare && launch.plain) return await this.take(launch.plain);
     if (!spare) return await this.#starting(() => ready(this.#start(launch)));
-    return spare.fault ? await this.take(launch) : await ready(spare);
+    if (spare.fault) return await this.take(launch);
+    // Its preloads are the plugin's own imports, so waiting for them is part of the load, which can be given up.
+    return launch.plain ? spare : await ready(spare);
   }
 
   /** Starts a spare now, for a load that is sure to come. */

@@ -76,6 +76,26 @@ test("a list that gave up on a hanging save waits again for the save that mends 
   assert.deepEqual(await bay.names(), ["after"]);
 });
 
+test("a spare that hangs in a preload holds up neither a list nor the save that drops the package", async (t) => {
+  const using = (name) => plugin(`import "slow";${tool(name, "() => 1")}`);
+  const bay = await start(t, {
+    "config/toolbay.json": { loadTimeoutMs: 600_000, plugins: { a: { preload: ["slow"] } } },
+    // The first two versions import it, and then the spares.
+    "node_modules/slow/index.js": `const fs = require("fs");
+      fs.appendFileSync("imports", ".");
+      while (fs.readFileSync("imports").length > 2) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`,
+    "plugins/a.ts": using("first"),
+  });
+  bay.write("plugins/a.ts", using("second"));
+  await bay.ok("second");
+  await eventually(() => bay.read("imports").length > 2);
+  bay.write("plugins/a.ts", using("third"));
+  assert.deepEqual(await bay.names(), ["second"]);
+  bay.write("plugins/a.ts", answering("fourth", 4));
+  assert.deepEqual(await bay.names(), ["fourth"]);
+  assert.doesNotMatch(bay.log.items.join("\n"), /failed to load/);
+});
+
 test("a list takes in the save that mends a plugin which is waiting out its crashes", async (t) => {
   const bay = await start(t, { "plugins/a.ts": plugin(tool("before", "() => process.exit(1)")) });
   for (let crash = 0; crash < 5; crash++) await bay.fails("before");
