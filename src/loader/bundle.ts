@@ -7,6 +7,7 @@ import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
 import { type BuildOptions, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
+import { planPreload } from "./preload.ts";
 import { ImportResolver } from "./resolve.ts";
 import { buildSingleFile } from "./single-file.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
@@ -105,7 +106,8 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   const importMap = hasUrls ? denoProject.importMap.forRemoteModules(remoteImports) : undefined;
   const warnings = result.warnings.map((warning) => describeWarning(projectRoot, warning));
   if (output.includes("__glob(")) warnings.push(COMPUTED_IMPORT);
-  warnings.push(...resolver.unusedPreloads().map(unusedPreload));
+  const preload = planPreload(request.preload ?? [], resolver);
+  warnings.push(...preload.warnings);
   const packages = [...resolver.packageManifests].sort().join();
   return {
     code,
@@ -114,10 +116,7 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
     usesDenoGlobal: output.includes(DENO_MARK),
     remoteImports,
     packageRoots: [...resolver.packageRoots].sort(),
-    preload:
-      resolver.preloads.size > 0
-        ? { urls: [...resolver.preloads.keys()].sort(), version: packages }
-        : undefined,
+    preload: preload.urls.length > 0 ? { urls: preload.urls, version: packages } : undefined,
     denoFiles,
     importMap,
     warnings,
@@ -127,10 +126,6 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
 const COMPUTED_IMPORT =
   "An import() with a computed path cannot be followed, so hot reload may miss the files it names. " +
   "Import each by a literal path.";
-
-function unusedPreload(name: string): string {
-  return `"preload" in the config names ${name}, but the plugin imports no such package from node_modules.`;
-}
 
 /** Hoisted, so it can stand at the end and leave the source map true. */
 function requireShim(entry: string): string {

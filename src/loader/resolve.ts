@@ -12,8 +12,6 @@ import { returningErrors } from "./esbuild-service.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
 const NODE_MODULES = `${sep}node_modules${sep}`;
-/** Slow to import, and known to do nothing else on import, which is not so of packages in general. */
-const ALWAYS_PRELOADED = ["zod"];
 /** Marks a question that we put to esbuild's own resolver. */
 const DELEGATED = Symbol("delegated");
 
@@ -23,8 +21,7 @@ export class ImportResolver {
   readonly packageRoots = new Set<string>();
   /** Digests of the packages' manifests: an upgrade changes the plugin, though not its bundle. */
   readonly packageManifests = new Set<string>();
-  /** The name of each one's package, by its URL. */
-  readonly preloads = new Map<string, string>();
+  readonly packageImports: { specifier: string; url: string }[] = [];
   readonly denoProject: DenoProject;
   hasModulePackages = false;
 
@@ -49,11 +46,6 @@ export class ImportResolver {
     this.#request = request;
     this.#inlineModules = inlineModules;
     this.denoProject = new DenoProject(request);
-  }
-
-  unusedPreloads(): string[] {
-    const used = new Set(this.preloads.values());
-    return this.#request.preload?.filter((name) => !used.has(name)) ?? [];
   }
 
   async #resolve(args: OnResolveArgs, build: PluginBuild): Promise<OnResolveResult> {
@@ -122,7 +114,7 @@ export class ImportResolver {
 
   #fromPackage(path: string, args: OnResolveArgs): OnResolveResult {
     if (!/\.([cm]?js|node)$/.test(path)) return { path };
-    const { inputs, preload = [] } = this.#request;
+    const { inputs } = this.#request;
     const manifests = ancestors(dirname(path))
       .filter((dir) => dir.includes(NODE_MODULES))
       .flatMap((dir) => inputs.readText(join(dir, "package.json")) ?? []);
@@ -130,10 +122,7 @@ export class ImportResolver {
       path.endsWith(".mjs") || (path.endsWith(".js") && JSON.parse(manifests[0] ?? "{}").type === "module");
     if (isModule && this.#inlineModules) return { path };
     this.hasModulePackages ||= isModule;
-    const preloaded = [...ALWAYS_PRELOADED, ...preload].find((name) =>
-      `${args.path}/`.startsWith(`${name}/`),
-    );
-    if (preloaded) this.preloads.set(pathToFileURL(path).href, preloaded);
+    this.packageImports.push({ specifier: args.path, url: pathToFileURL(path).href });
     this.packageManifests.add(digest(manifests.join()));
     this.packageRoots.add(path.slice(0, path.indexOf(NODE_MODULES) + NODE_MODULES.length - 1));
     return isModule || args.kind === "require-call" ? external(path, args) : { path, namespace: "commonjs" };

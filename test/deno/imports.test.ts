@@ -102,6 +102,19 @@ for (const permissions of [undefined, {}]) {
   });
 }
 
+test("a plugin with a remote import is told why it cannot preload", async (t) => {
+  const app = await startDeno(t, (modules) => {
+    publish(modules);
+    return {
+      "node_modules/local/index.js": 'module.exports = "local";',
+      "plugins/a.ts": importing("a", "local", "npm:@acme/lib@1"),
+      "config/toolbay.json": { plugins: { a: { preload: ["local"] } } },
+    };
+  });
+  assert.deepEqual(await app.json("a"), ["local", "lib 1.0.0"]);
+  assert.match((await app.plugin("a")).warnings.join(), /"preload" .* no effect .* npm:@acme\/lib@1/);
+});
+
 test("the project's .npmrc chooses a scope's registry", async (t) => {
   const app = await startDeno(t, (modules, project) => {
     publish(modules);

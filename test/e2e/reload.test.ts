@@ -160,12 +160,13 @@ for (const [name, type, preload] of [
   });
 }
 
-test("a preload that the plugin does not import gets a warning", async (t) => {
+test("only a preload that the plugin does not import gets a warning", async (t) => {
   const bay = await start(t, {
-    "config/toolbay.json": { plugins: { a: { preload: ["playwrite"] } } },
-    "plugins/a.ts": answering("a", 1),
+    "config/toolbay.json": { plugins: { a: { preload: ["zod/v4", "playwrite"] } } },
+    "node_modules/zod/v4.js": "",
+    "plugins/a.ts": plugin(`import "zod/v4";${tool("a", "() => 1")}`),
   });
-  assert.match((await bay.plugin("a")).warnings[0], /"preload" in the config names playwrite, but/);
+  assert.match((await bay.plugin("a")).warnings.join(), /^"preload" in the config names playwrite, [^"]*$/);
 });
 
 test("a plugin of one file is built like any other", async (t) => {
