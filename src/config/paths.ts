@@ -6,6 +6,8 @@ import { type Fault, ToolbayError } from "../api/fault.ts";
 
 export const CONFIG_FILE = "config/toolbay.json";
 export const LOCAL_CONFIG_FILE = "config/toolbay.local.json";
+/** A path that includes this lies in an installed package. */
+export const NODE_MODULES = `${sep}node_modules${sep}`;
 
 /** The real path of `given`; without it, of the nearest folder upward with a config, else of this one. */
 export function findProjectRoot(given?: string): string {

@@ -1,8 +1,7 @@
-import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type SourceLocation, ToolbayError } from "../api/fault.ts";
 import { packagePath } from "../config/package-path.ts";
-import { displayPath, isInside } from "../config/paths.ts";
+import { displayPath, isInside, NODE_MODULES } from "../config/paths.ts";
 import { describeThrown } from "../plugin-process/thrown.ts";
 
 const FRAME = /^ +at (?:async )?(?:.*? \()??((?:file:|\/|\\\\|[A-Za-z]:[/\\]).*):(\d+):(\d+)\)?$/gm;
@@ -12,7 +11,7 @@ export function locateThrown(projectRoot: string, thrown: unknown): ToolbayError
   const fault = describeThrown(thrown, "TOOL_FAILED");
   const ours = [packagePath("dist"), packagePath("src")];
   const frames = framesOf(thrown).filter(({ file }) => !ours.some((dir) => isInside(dir, file)));
-  const frame = frames.find(({ file }) => !file.includes(`${sep}node_modules${sep}`)) ?? frames[0];
+  const frame = frames.find(({ file }) => !file.includes(NODE_MODULES)) ?? frames[0];
   if (frame) fault.location ??= { ...frame, file: displayPath(projectRoot, frame.file) };
   return new ToolbayError(fault);
 }

@@ -1,8 +1,8 @@
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
-import { CONFIG_FILE } from "../config/paths.ts";
+import { CONFIG_FILE, NODE_MODULES } from "../config/paths.ts";
 import { idOfName } from "../loader/discover.ts";
 import { FolderWatcher } from "../loader/watcher.ts";
 import { HOST_SOURCE } from "./log.ts";
@@ -37,7 +37,7 @@ export function watchProject(
   const followFolders = (): void =>
     watcher.watch(plugins, [configDir, ...plugins.dirs, ...plugins.discovery.folders]);
   const followInputs = (plugin: Plugin): void => {
-    const isOwn = (folder: string): boolean => !folder.includes(`${sep}node_modules${sep}`);
+    const isOwn = (folder: string): boolean => !folder.includes(NODE_MODULES);
     watcher.watch(plugin, (plugin.inputs?.found() ?? []).map((path) => dirname(path)).filter(isOwn));
   };
   plugins.events.on("scanned", followFolders).on("reloaded", followInputs);

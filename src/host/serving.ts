@@ -4,6 +4,7 @@ import { DEFAULT_TIMEOUT_MS } from "../config/schema.ts";
 import type { Definitions, Invocation, PublishedOffer } from "../plugin-process/messages.ts";
 import { mayBeCached } from "../runner/deno-faults.ts";
 import { type Launch, refetching } from "../runner/launch.ts";
+import { UNLOADED } from "../runner/plugin-process.ts";
 import type { Call } from "./call.ts";
 import { Instance } from "./instance.ts";
 import type { Entry, Owner } from "./services.ts";
@@ -149,8 +150,7 @@ export class Serving {
 
   async #invoke(offer: PublishedOffer, invocation: Invocation, call: Call): Promise<unknown> {
     const { instance } = this;
-    if (!instance)
-      throw new ToolbayError(this.fault ?? { code: "CANCELLED", message: "The plugin was unloaded" });
+    if (!instance) throw new ToolbayError(this.fault ?? UNLOADED);
     const { timeoutMs = offer.timeoutMs ?? DEFAULT_TIMEOUT_MS } = pluginEntry(
       this.#workshop.services.config.current,
       this.#owner.id,

@@ -1,17 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
+import { dirname, extname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { OnResolveArgs, OnResolveResult, Plugin, PluginBuild } from "esbuild";
 import { ToolbayError } from "../api/fault.ts";
 import { digest } from "../config/inputs.ts";
-import { ancestors } from "../config/paths.ts";
+import { ancestors, NODE_MODULES } from "../config/paths.ts";
 import type { BuildRequest } from "./bundle.ts";
 import { DenoProject } from "./deno-project.ts";
 import { returningErrors } from "./esbuild-service.ts";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
-const NODE_MODULES = `${sep}node_modules${sep}`;
 /** Marks a question that we put to esbuild's own resolver. */
 const DELEGATED = Symbol("delegated");
 

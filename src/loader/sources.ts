@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, extname, sep } from "node:path";
+import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Loader, Plugin } from "esbuild";
 import { ToolbayError } from "../api/fault.ts";
 import { denial } from "../config/grants.ts";
-import { displayPath, isInside, resolvePath } from "../config/paths.ts";
+import { displayPath, isInside, NODE_MODULES, resolvePath } from "../config/paths.ts";
 import type { BuildRequest } from "./bundle.ts";
 import { returningErrors } from "./esbuild-service.ts";
 
@@ -101,7 +101,7 @@ export class SourceReader {
     const ownFolder = /[/\\]index\.\w+$/.test(entry) ? [dirname(entry)] : [];
     const isAllowed =
       read === true ||
-      path.includes(`${sep}node_modules${sep}`) ||
+      path.includes(NODE_MODULES) ||
       within([...restriction.pluginDirs, ...ownFolder, ...granted]);
     if (isAllowed && !within(restriction.privateDirs)) return;
     throw new ToolbayError(

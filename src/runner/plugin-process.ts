@@ -9,6 +9,8 @@ import type { Reaper } from "./reaper.ts";
 
 export type ProcessLink = Channel<HostMethods, ProcessMethods>;
 
+export const UNLOADED: ProcessFault = { code: "CANCELLED", message: "The plugin was unloaded" };
+
 const START_TIMEOUT_MS = 30_000;
 /** A descendant that left the process group may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 100;
@@ -71,7 +73,7 @@ export class PluginProcess {
   }
 
   /** Ends the whole tree at once. Whatever still waits on it fails with `fault`. */
-  kill(fault: ProcessFault = { code: "CANCELLED", message: "The plugin was unloaded" }): void {
+  kill(fault: ProcessFault = UNLOADED): void {
     if (this.pid !== undefined) this.#reaper.killTree(this.pid);
     if (this.fault) return;
     this.fault = fault;

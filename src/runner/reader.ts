@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Definitions, Load, ProcessFault } from "../plugin-process/messages.ts";
 import type { Launch } from "./launch.ts";
-import type { PluginProcess } from "./plugin-process.ts";
+import { type PluginProcess, UNLOADED } from "./plugin-process.ts";
 import type { ProcessPool } from "./pool.ts";
 
 /** A plugin that takes longer is left to a process of its own, so that it holds up no other. */
@@ -62,10 +62,11 @@ export class DefinitionReader {
       return await process.within(TURN_MS, request, () => TURN_OVER);
     } catch (error) {
       if (!process.fault) throw error;
-      if (hasTurn && process.fault.code !== "CANCELLED") return undefined;
+      if (hasTurn && process.fault !== UNLOADED) return undefined;
     } finally {
       signal.removeEventListener("abort", withdraw);
     }
+    // The process ended before this plugin's turn, or we ended it ourselves.
     return await this.#send(load, signal);
   }
 
