@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { denoProject, giving, startDeno } from "../support/deno.ts";
 import { answering } from "../support/project.ts";
@@ -18,11 +18,6 @@ async function withoutDeno(t, files) {
   });
   project.env.PATH = project.path("bin");
   return { ...project, ...(await connect(project)) };
-}
-
-function link(target, path) {
-  mkdirSync(dirname(path), { recursive: true });
-  symlinkSync(target, path);
 }
 
 test("auto gives Deno to the plugins that need it, beside those on Node", async (t) => {
@@ -77,10 +72,10 @@ test("a plugin set to Node is refused if only Deno can run it", async (t) => {
 });
 
 const INSTALLS = {
-  "in the project's packages": (app) => link(`${REPO}node_modules/deno`, app.path("node_modules/deno")),
-  "on PATH": (app) => link(DENO, app.path("bin/deno")),
-  "on PATH by npm": (app) => link(`${REPO}node_modules/deno/bin.cjs`, app.path("bin/deno")),
-  "by its own installer": (app) => link(DENO, join(app.home, ".deno/bin/deno")),
+  "in the project's packages": (app) => app.link("node_modules/deno", `${REPO}node_modules/deno`),
+  "on PATH": (app) => app.link("bin/deno", DENO),
+  "on PATH by npm": (app) => app.link("bin/deno", `${REPO}node_modules/deno/bin.cjs`),
+  "by its own installer": (app) => app.link("../home/.deno/bin/deno", DENO),
   "where denoPath says": (app) => app.configure({ denoPath: DENO }),
 };
 for (const [where, install] of Object.entries(INSTALLS)) {

@@ -1,15 +1,9 @@
 /** Everyday ways of writing a plugin, and everyday mistakes. */
 import assert from "node:assert/strict";
-import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { plugin, tool } from "../support/project.ts";
 import { REPO, start } from "../support/toolbay.ts";
-
-function link(bay, name, target) {
-  mkdirSync(bay.path("node_modules"), { recursive: true });
-  symlinkSync(target, bay.path(`node_modules/${name}`), "junction");
-}
 
 test("an import of a name that its module lacks is found by its line", async (t) => {
   const bay = await start(t, {
@@ -74,7 +68,7 @@ test("an object that JSON would empty is refused, and other instances pass", asy
 
 test("what z.toJSONSchema gives is a JSON Schema, and a validator in its place is not", async (t) => {
   const bay = await start(t, {});
-  link(bay, "zod", `${REPO}node_modules/zod`);
+  bay.link("node_modules/zod", `${REPO}node_modules/zod`, "junction");
   const write = (from, extra) =>
     bay.write(
       "plugins/a.ts",
@@ -100,7 +94,7 @@ test("fresh: a manifest or a shared tsconfig that redirects an import counts as 
     "plugins/a.ts": plugin(`import own from "#own"; import b from "shared"; import c from "@alias";
       ${tool("a", "() => [own, b, c]")}`),
   });
-  link(bay, "shared", bay.path("shared"));
+  bay.link("node_modules/shared", bay.path("shared"), "junction");
   const redirects = [
     (file) => bay.write("package.json", { imports: { "#own": `./shared/${file}` } }),
     (file) => bay.write("shared/package.json", { exports: { ".": `./${file}`, "./*": "./*" } }),

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { connect, REPO, start, textOf } from "../support/toolbay.ts";
@@ -139,8 +138,7 @@ test("Zod 4 schemas work for input and output", async (t) => {
         run: ({ n }) => ({ twice: n * 2 }),
       });`),
   });
-  mkdirSync(project.path("node_modules"));
-  symlinkSync(`${REPO}node_modules/zod`, project.path("node_modules/zod"), "junction");
+  project.link("node_modules/zod", `${REPO}node_modules/zod`, "junction");
   const bay = await connect(project);
   const [{ inputSchema }] = await bay.tools();
   assert.deepEqual(inputSchema.properties.n, { type: "number", description: "A count", default: 2 });

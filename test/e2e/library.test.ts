@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { answering, makeProject } from "../support/project.ts";
-import { commandLine, REPO } from "../support/toolbay.ts";
+import { commandLine, outputOf, REPO } from "../support/toolbay.ts";
 
 /** Runs a program that embeds the built library, on the host's runtime. It has to end by itself. */
 async function embed(project, body) {
@@ -22,11 +20,7 @@ async function embed(project, body) {
   );
   const { command, args } = commandLine();
   const child = spawn(command, [...args.slice(0, -1), "embed.mjs"], { cwd: project.root, env: project.env });
-  const [stdout, stderr, [code]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, "close"),
-  ]);
+  const { stdout, stderr, code } = await outputOf(child);
   assert.equal(code, 0, stderr);
   const out = JSON.parse(stdout);
   assert.match(out.pop(), /^HOST_CLOSED/);

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import process from "node:process";
 import { test } from "node:test";
+import { INITIALIZE, rawStdio, request } from "../mcp/support.ts";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
-import { spawnCli, start } from "../support/toolbay.ts";
-import { descendants, gone, isAlive, Recorder } from "../support/wait.ts";
+import { start } from "../support/toolbay.ts";
+import { descendants, gone, isAlive } from "../support/wait.ts";
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -137,18 +138,9 @@ for (const [how, end] of [
   test(`${how} ends every descendant, a plugin in a busy loop too`, {
     skip: process.platform !== "linux",
   }, async (t) => {
-    const host = spawnCli(makeProject(t, { "plugins/a.ts": plugin(SPAWNS_A_CHILD) }), ["serve"]);
-    const log = new Recorder();
-    host.stderr.on("data", (chunk) => log.add(`${chunk}`));
-    const send = (id, method, params) =>
-      host.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
-    send(1, "initialize", {
-      protocolVersion: "2025-11-25",
-      capabilities: {},
-      clientInfo: { name: "t", version: "1" },
-    });
-    send(2, "tools/call", { name: "pids" });
-    send(3, "tools/call", { name: "spin" });
+    const { child: host, log, send } = rawStdio(makeProject(t, { "plugins/a.ts": plugin(SPAWNS_A_CHILD) }));
+    send(INITIALIZE);
+    for (const name of ["pids", "spin"]) send(request(name, "tools/call", { name }));
     await log.line(/spinning/);
     const tree = descendants(host.pid);
     assert.ok(tree.length >= 2);

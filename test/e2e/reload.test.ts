@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { SAVE_GRACE_MS } from "../../src/config/inputs.ts";
@@ -258,9 +258,8 @@ test("a linked plugin takes its imports from where it really is", async (t) => {
   const project = makeProject(t);
   writeFileSync(join(project.home, "real.ts"), plugin(`import x from "./x.ts";${tool("a", "() => x")}`));
   writeFileSync(join(project.home, "x.ts"), "export default 1");
-  mkdirSync(project.path("plugins"));
-  symlinkSync(join(project.home, "real.ts"), project.path("plugins/a.ts"));
-  symlinkSync(join(project.home, "nowhere.ts"), project.path("plugins/dangling.ts"));
+  project.link("plugins/a.ts", join(project.home, "real.ts"));
+  project.link("plugins/dangling.ts", join(project.home, "nowhere.ts"));
   const bay = await connect(project);
   assert.equal(await bay.ok("a"), "1");
   writeFileSync(join(project.home, "x.ts"), "export default 2");

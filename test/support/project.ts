@@ -5,6 +5,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -42,6 +43,11 @@ export function makeProject(t, files = {}, name = "project") {
     },
     configure: (config) => project.write("config/toolbay.json", config),
     remove: (file) => rmSync(path(file), { recursive: true }),
+    /** Makes `file` a symbolic link to `target`, which is absolute. */
+    link(file, target, type) {
+      mkdirSync(dirname(path(file)), { recursive: true });
+      symlinkSync(target, path(file), type);
+    },
     rename: (from, to) => renameSync(path(from), path(to)),
   };
   mkdirSync(root);

@@ -41,6 +41,11 @@ export function spawnCli(project, words, options = {}) {
 export async function cli(project, words, { input = "", ...options } = {}) {
   const child = spawnCli(project, words, options);
   child.stdin.on("error", () => {}).end(input);
+  return await outputOf(child);
+}
+
+/** Waits for a process to end. */
+export async function outputOf(child) {
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),
