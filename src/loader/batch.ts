@@ -21,7 +21,7 @@ interface Batch {
 const open = new Map<string, Batch>();
 const inTurn = pLimit(2);
 
-/** Builds one file and follows none of its imports. Undefined if that gives an error or a warning. */
+/** As `buildAlone`, without a tsconfig.json. */
 export async function buildInBatch(
   options: BuildOptions,
   path: string,
@@ -43,7 +43,8 @@ export async function buildInBatch(
   return (await batch.results).get(path) ?? (await buildAlone(options, path, source));
 }
 
-async function buildAlone(
+/** Builds one file and follows none of its imports. Undefined if that gives an error or a warning. */
+export async function buildAlone(
   options: BuildOptions,
   path: string,
   { contents = "", loader }: Source,
@@ -75,14 +76,14 @@ async function buildTogether(
     // Links once, and not once for each entry.
     splitting: true,
     // As for a file that is built alone, none is looked for.
-    tsconfigRaw: options.tsconfig ? undefined : {},
+    tsconfigRaw: {},
   });
   const texts = new Map(result?.outputFiles.map(({ path, text }) => [basename(path), text]));
   const built = new Map<string, Standalone>();
   for (const { in: path, out } of entryPoints) {
     const [code, sourceMap] = [texts.get(`${out}.js`), texts.get(`${out}.js.map`)];
     const imports = result?.metafile?.outputs[`${out}.js`]?.imports;
-    // If any file needs esbuild's helpers, as decorators do, they are split off into a chunk that all import.
+    // If any file needs esbuild's helpers, they are split off into a chunk that all import.
     if (code === undefined || sourceMap === undefined || !imports?.every(({ external }) => external))
       continue;
     built.set(path, { code, sourceMap, imports, warnings: [] });

@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import type { Inputs } from "../config/inputs.ts";
-import { buildInBatch } from "./batch.ts";
+import { buildAlone, buildInBatch } from "./batch.ts";
 import type { BuildOptions, Built } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
@@ -30,13 +30,12 @@ export async function buildSingleFile(
 
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
   const define = /Deno|\$meta/.test(contents) ? options.define : undefined;
+  const hasClass = contents.includes("class");
   // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
-  const tsconfig = contents.includes("class") ? findTsconfig(path, inputs) : undefined;
-  const built = await buildInBatch(
-    { ...options, alias, define, tsconfig, external: ["file:*"] },
-    path,
-    source,
-  );
+  const tsconfig = hasClass ? findTsconfig(path, inputs) : undefined;
+  // A decorator needs esbuild's helpers, which would spoil a whole batch.
+  const build = hasClass ? buildAlone : buildInBatch;
+  const built = await build({ ...options, alias, define, tsconfig, external: ["file:*"] }, path, source);
   const isClosed = built?.imports.every(
     ({ path, kind }) => isBuiltIn(path) || (kind !== "require-call" && Object.values(alias).includes(path)),
   );

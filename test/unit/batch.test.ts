@@ -20,11 +20,11 @@ const SOUND = {
   "plugins/decorated-b.ts": decorated("b"),
   "plugins/package/package.json": { type: "commonjs", sideEffects: false },
   "plugins/package/index.ts": marked("console.log(1);"),
-  "tsconfig.json": { compilerOptions: { verbatimModuleSyntax: true } },
 };
 
 const COMPANY = {
   "sound files": {},
+  "sound files and a tsconfig.json": { "tsconfig.json": { compilerOptions: { verbatimModuleSyntax: true } } },
   "a CommonJS file": { "plugins/script.js": 'exports.mark = "mark";' },
   "a file that is broken": { "plugins/broken.ts": "const = 1;" },
   "a file that gets a warning": { "plugins/warned.ts": marked("export default { a: 1, a: 2 };") },
@@ -55,7 +55,7 @@ for (const [company, extra] of Object.entries(COMPANY)) {
       assert.deepEqual(together[index].outcome, (await build(file)).outcome);
     assert.equal(together[1].outcome.place.file, "plugins/도구 #1%20.ts");
     // A batch that fails is built file by file. Only the spelling in its source maps shows that it did not.
-    if (company === "sound files")
+    if (company.startsWith("sound files"))
       assert.notEqual(together[1].sourceMap, (await build(entries[1])).sourceMap);
   });
 }
