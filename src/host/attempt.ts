@@ -14,7 +14,6 @@ const OVERTAKE_CHECK_MS = 50;
 
 export type Outcome =
   | { type: "absent" }
-  | { type: "overtaken" }
   | { type: "failed"; fault: Fault }
   | { type: "unchanged"; version: Version }
   | { type: "loaded"; version: Version; definitions: Definitions; instance?: Instance; isRecalled?: boolean };
@@ -39,8 +38,8 @@ export interface AttemptContext {
   deservesProcess(): boolean;
 }
 
-/** Takes a plugin from its files to a loaded version. The version that serves is not touched. */
-export async function attemptLoad(source: Source, context: AttemptContext): Promise<Attempt> {
+/** Takes a plugin from its files to a loaded version, and leaves the one that serves. Undefined if overtaken. */
+export async function attemptLoad(source: Source, context: AttemptContext): Promise<Attempt | undefined> {
   const { workshop, serving, signal, inputs } = context;
   const attempt = (outcome: Outcome): Attempt => ({ source, inputs, outcome });
   if (!source.isEnabled) return attempt({ type: "absent" });
@@ -61,12 +60,12 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
     const version = await workshop.build(source, entry, inputs);
     // The config may have disabled the plugin while it was being built.
     await workshop.services.config.refresh();
-    if (context.isOvertaken()) return attempt({ type: "overtaken" });
+    if (context.isOvertaken()) return undefined;
     const isSame = version.parts.hash === serving.version?.parts.hash && !serving.isDistrusted;
     if (isSame) return attempt({ type: "unchanged", version });
     return attempt(await load(version, version.parts.isInspected || context.deservesProcess(), context));
   } catch (error) {
-    if (signal.aborted) return attempt({ type: "overtaken" });
+    if (signal.aborted) return undefined;
     const { projectRoot } = workshop.services;
     const fault = withDisplayPath(projectRoot, toFault(error, "LOAD_FAILED"));
     const location =

@@ -201,6 +201,7 @@ export class Plugin implements Owner {
       deservesProcess: () =>
         this.#waitingCalls > 0 || this.#neighbours.busy.size === 1 || serving.definitions?.hasSetup === true,
     });
+    if (!attempt) return await this.#reload();
     const { source, inputs, outcome } = attempt;
     const isRetry = this.#hasSameInputs(source);
     const mayBeTorn = !isRetry && this.#last !== undefined && looksHalfSaved(attempt, serving.definitions);
@@ -208,7 +209,7 @@ export class Plugin implements Owner {
       if (outcome.type === "loaded") void outcome.instance?.kill();
       return await this.#reload();
     }
-    if (!isRetry && outcome.type !== "overtaken") this.failure = undefined;
+    if (!isRetry) this.failure = undefined;
     this.loadMs = performance.now() - began;
     const verdict = await rollOut(attempt, {
       workshop: this.#workshop,

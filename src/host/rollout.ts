@@ -23,7 +23,6 @@ export async function rollOut(
   context: RolloutContext,
 ): Promise<Failure | "overtaken" | undefined> {
   const { workshop, serving, signal } = context;
-  if (outcome.type === "overtaken") return "overtaken";
   if (outcome.type === "failed") return await fail(source, outcome.fault, "load", context);
   if (outcome.type === "absent") {
     if (source.isEnabled) workshop.forget(source.id);
