@@ -41,6 +41,7 @@ for (const [link, files, message, fix] of [
   ["clients", { ".mcp.json": "{ oops" }, /\.mcp\.json:1.*Invalid JSON/, /double quotes/],
   ["clients", entry({}), /has no command/, /init --client claude/],
   ["clients", entry({ command: "absent-program", args: ["serve"] }), /absent-program.*not found/, /init/],
+  ["clients", entry({ command: "./plugins", args: ["serve"] }), /starts .*plugins.*not found/, /init/],
   [
     "clients",
     entry({ command: "node", args: ["moved/cli.js", "serve"] }),
