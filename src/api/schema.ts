@@ -65,6 +65,9 @@ type FromProperties<Properties, Present> = Flatten<
 
 type Flatten<Shape> = { [Key in keyof Shape]: Shape[Key] };
 
+/** Finds, in JSON text, an integer with so many digits that a double may not hold it. */
+export const LONG_INTEGER = /(?<![\d.])\d{16}/;
+
 /** Whether a value is what JSON calls an object. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,9 +1,8 @@
 /** JSON that keeps 64-bit integers: bare numbers on the editor's side, strings of digits on ours. */
 import { parse, stringify } from "lossless-json";
 import { ToolbayError } from "../api/fault.ts";
-import { isRecord } from "../api/schema.ts";
+import { isRecord, LONG_INTEGER } from "../api/schema.ts";
 
-const MAY_HOLD_LONG = /(?<![\d.])\d{16}/;
 const REMEMBERED_IDS = 100_000;
 /** Any id in a result may be long. Among arguments, it is those of Unity's objects that are. */
 export const ANY_ID = /(^|[_-])ids?$|I[dD]s?$/;
@@ -17,7 +16,7 @@ function isLong(digits: string): boolean {
 }
 
 export function parseExact(text: string): unknown {
-  if (!MAY_HOLD_LONG.test(text)) return JSON.parse(text);
+  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
   if (received.size > REMEMBERED_IDS) received.clear();
   return parse(text, null, {
     parseNumber(digits) {

@@ -1,5 +1,4 @@
 /** Protocols up to 2025-11-25: a handshake, then a session in which the server may ask back. */
-
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
@@ -29,8 +28,6 @@ import {
 type Exchange = RequestHandlerExtra<Request, Notification>;
 
 const MAX_SUBSCRIPTIONS = 1024;
-/** The call's own deadline ends a question, so the SDK's gets the longest that a timer allows. */
-const NO_TIMEOUT_MS = MAX_TIMER_MS;
 
 export class SessionServer {
   readonly #host: Host;
@@ -89,8 +86,9 @@ function askThrough(exchange: Exchange): CallOptions["elicit"] {
   return async (question, signal) => {
     const request = formRequest(question);
     try {
+      // The call's own deadline ends a question, so the SDK's gets the longest that a timer allows.
       return toElicited(
-        await exchange.sendRequest(request, ElicitResultSchema, { signal, timeout: NO_TIMEOUT_MS }),
+        await exchange.sendRequest(request, ElicitResultSchema, { signal, timeout: MAX_TIMER_MS }),
       );
     } catch (error) {
       throw new ToolbayError({

@@ -1,11 +1,10 @@
-import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
+import { isRecord, type JsonSchema, LONG_INTEGER, memberOf } from "../api/schema.ts";
 import { IN_PLACE, partsReached } from "./schema-parts.ts";
 import { allowsTypeOf, schemasOfMember } from "./schema-types.ts";
 
 /** Gemini CLI adds this field to every tool, and passes it on. */
 const CLIENT_FIELD = "wait_for_previous";
 const MAY_BE_JSON = /^\s*(?:[-\d[{]|true|false)/;
-const LONG_INTEGER = /(?<![\d.])\d{16}/;
 const MAX_DEPTH = 64;
 
 /**

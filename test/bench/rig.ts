@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { makeProject } from "../support/project.ts";
 import { toolNames } from "./workloads.ts";
@@ -36,7 +35,7 @@ export class Rig {
     const { subject, workload } = this;
     const files = { ...subject.files(workload), ...subject.edit?.(workload, this.#version) };
     this.#project = makeProject({ after: (removal) => this.#removals.push(removal) }, files);
-    symlinkSync(subject.packages, this.#project.path("node_modules"), "junction");
+    this.#project.link("node_modules", subject.packages, "junction");
     await workload.surround?.(this.#project);
   }
 

@@ -1,6 +1,6 @@
 /** The project that a page's reader would have: `toolbay` on PATH, and whatever else the page assumes. */
 import assert from "node:assert/strict";
-import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { shell, startUnity } from "../cli/support.ts";
 import { denoProject } from "../support/deno.ts";
@@ -18,9 +18,8 @@ const ASSUMPTIONS = {
     openUnity(project, 'WithTag("Player")', [{ name: "Hero", position: { x: 0, y: 1, z: 0 } }]),
 
   "docs/plugins.md"(project) {
-    mkdirSync(project.path("node_modules"));
-    symlinkSync(REPO, project.path("node_modules/toolbay"));
-    symlinkSync(join(REPO, "node_modules/tsx"), project.path("node_modules/tsx"));
+    project.link("node_modules/toolbay", REPO);
+    project.link("node_modules/tsx", join(REPO, "node_modules/tsx"));
   },
 
   async "docs/deno.md"(project) {
