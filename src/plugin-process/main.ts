@@ -1,10 +1,9 @@
 /** The program of every plugin process, on Node and on Deno. */
 import process from "node:process";
 import { format } from "node:util";
-import pLimit from "p-limit";
 import { Channel } from "./channel.ts";
 import type { HostLink } from "./context.ts";
-import { PluginRuntime } from "./runtime.ts";
+import { serve } from "./serve.ts";
 import { describeThrown } from "./thrown.ts";
 import { warmUp } from "./warm-up.ts";
 
@@ -15,19 +14,10 @@ process.send = undefined;
 
 const host: HostLink = new Channel((batch) => send(batch));
 
-// A process that reads definitions is sent many plugins at once, and has to show which of them hangs.
-const inTurn = pLimit(1);
 let isTaken = false;
-
-host.handlers = {
-  ping: () => {},
-  load(params) {
-    isTaken = true;
-    const runtime = new PluginRuntime(host, params.projectRoot);
-    Object.assign(host.handlers, runtime.handlers);
-    return inTurn(() => runtime.load(params));
-  },
-};
+serve(host, () => {
+  isTaken = true;
+});
 
 // A forgotten `await` leaves the plugin's state sound, so its other calls carry on.
 process.on("unhandledRejection", (reason) => {
