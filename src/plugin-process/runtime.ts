@@ -1,26 +1,15 @@
-import { Buffer } from "node:buffer";
-import process from "node:process";
 import { format } from "node:util";
 import { type Cleanup, DEFINITION, definitionOf, type PluginSpec } from "../api/define.ts";
 import { type FaultCode, ToolbayError } from "../api/fault.ts";
 import { keyOf } from "../api/listing.ts";
 import type { Handlers } from "./channel.ts";
 import { createContext, createToolContext, type HostLink, type Surroundings } from "./context.ts";
+import { evaluate } from "./evaluate.ts";
 import { invalidDefinition } from "./handler.ts";
 import { LocalRegistry } from "./local-registry.ts";
-import {
-  BUNDLE_NAME,
-  type Definitions,
-  type Load,
-  type ProcessMethods,
-  type PublishedOffer,
-} from "./messages.ts";
+import type { Definitions, Load, ProcessMethods, PublishedOffer } from "./messages.ts";
 import { conform, isStandardSchema, shapeOf, standardChecker } from "./shape.ts";
 import { describeThrown } from "./thrown.ts";
-
-const IMPORTER = "data:text/javascript,export default (url) => import(url)";
-
-let importCount = 0;
 
 /** One plugin, from its import to its cleanup. */
 export class PluginRuntime {
@@ -68,16 +57,16 @@ export class PluginRuntime {
 
   load({ code, options }: Load): Promise<Definitions> {
     return failingAs("LOAD_FAILED", async () => {
-      this.#register(await importCode(code));
+      this.#register(await evaluate(code));
       this.#around.options = await this.#checkOptions(options);
       return { offers: this.registry.offers(), hasSetup: this.#plugin?.setup !== undefined };
     });
   }
 
-  #register(exports: object): void {
+  #register(exports: unknown[]): void {
     const taken = new Set<string>();
     // A set, because one definition may be exported by name and again in a default array.
-    for (const definition of new Set(Object.values(exports).flat().map(definitionOf))) {
+    for (const definition of new Set(exports.flat().map(definitionOf))) {
       if (definition === undefined) continue;
       if (definition[DEFINITION] === "plugin") {
         if (this.#plugin) throw new TypeError("A plugin may export only one definePlugin");
@@ -116,19 +105,6 @@ export class PluginRuntime {
     };
     return this.registry.offers();
   }
-}
-
-/** Imports by a URL that needs no writable disk and no read permission. */
-async function importCode(code: string): Promise<object> {
-  // The count keeps equal bundles apart.
-  const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
-  if (process.versions.deno) {
-    // Deno's cache keeps every URL that it has imported, and a data URL would hold the whole bundle.
-    // A file in `node_modules`, as this one may be, cannot import a blob itself.
-    const { default: load } = await import(IMPORTER);
-    return await load(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
-  }
-  return await import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`);
 }
 
 async function failingAs<Value>(code: FaultCode, step: () => Promise<Value>): Promise<Value> {

@@ -265,3 +265,11 @@ test("a linked plugin takes its imports from where it really is", async (t) => {
   writeFileSync(join(project.home, "x.ts"), "export default 2");
   await bay.log.line(/Refreshed a/);
 });
+
+test("a plugin that imports only what is provided does without the module loader", async (t) => {
+  const source = `import { sep } from "node:path";
+    const isLinked = /at evaluate /.test(new Error().stack);
+    ${tool("a", "() => [isLinked, v.is(v.string(), sep)]")}`;
+  const bay = await start(t, { "plugins/a.ts": plugin(source) });
+  assert.deepEqual(await bay.json("a"), [true, true]);
+});
