@@ -1,7 +1,7 @@
 /** Most of a small file's build is esbuild's own set-up, so files that are asked for together share one. */
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Metafile, Plugin } from "esbuild";
+import type { Plugin } from "esbuild";
 import pLimit from "p-limit";
 import { type BuildOptions, type BuildResult, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
@@ -9,12 +9,10 @@ import type { Source } from "./sources.ts";
 /** The next batch is built while the definitions of this one are read. */
 const MAX_BATCH = 64;
 
-type Standalone = Built & { imports: Metafile["outputs"][string]["imports"] };
-
 interface Batch {
   sources: Map<string, Source>;
   /** By path. A file that is missing here has to be built alone. */
-  results: Promise<Map<string, Standalone>>;
+  results: Promise<Map<string, Built>>;
 }
 
 /** Those that still take files, by their options. */
@@ -26,7 +24,7 @@ export async function buildInBatch(
   options: BuildOptions,
   path: string,
   source: Source,
-): Promise<Standalone | undefined> {
+): Promise<Built | undefined> {
   const key = JSON.stringify(options);
   let batch = open.get(key);
   // Two hosts of one process may have read different texts of one file.
@@ -48,20 +46,19 @@ export async function buildAlone(
   options: BuildOptions,
   path: string,
   { contents = "", loader }: Source,
-): Promise<Standalone | undefined> {
+): Promise<Built | undefined> {
   const result = await buildCleanly({ ...options, stdin: { contents, loader, sourcefile: path } });
   if (!result) return undefined;
-  const imports = Object.values(result.metafile?.outputs ?? {}).flatMap((output) => output.imports);
   const built = builtOf(result);
   // The map needs a URL. As `sourcefile`, its escapes would get into the name of a default export.
   const sourceMap = JSON.stringify({ ...JSON.parse(built.sourceMap), sources: [pathToFileURL(path).href] });
-  return { ...built, sourceMap, imports };
+  return { ...built, sourceMap };
 }
 
 async function buildTogether(
   options: BuildOptions,
   sources: Map<string, Source>,
-): Promise<Map<string, Standalone>> {
+): Promise<Map<string, Built>> {
   const entryPoints = Array.from(sources.keys(), (path, index) => ({ in: path, out: `${index}` }));
   const supply: Plugin = {
     name: "sources",
@@ -78,20 +75,19 @@ async function buildTogether(
     // As for a file that is built alone, none is looked for.
     tsconfigRaw: {},
   });
-  const texts = new Map(result?.outputFiles.map(({ path, text }) => [basename(path), text]));
-  const built = new Map<string, Standalone>();
-  for (const { in: path, out } of entryPoints) {
-    const [code, sourceMap] = [texts.get(`${out}.js`), texts.get(`${out}.js.map`)];
-    const imports = result?.metafile?.outputs[`${out}.js`]?.imports;
-    // If any file needs esbuild's helpers, they are split off into a chunk that all import.
-    if (code === undefined || sourceMap === undefined || !imports?.every(({ external }) => external))
-      continue;
-    built.set(path, { code, sourceMap, imports, warnings: [] });
-  }
-  return built;
+  // Any more files are chunks, such as one for esbuild's helpers, which all the others then import.
+  if (result?.outputFiles.length !== sources.size * 2) return new Map();
+  const texts = new Map(result.outputFiles.map(({ path, text }) => [basename(path), text]));
+  const textOf = (name: string): string => texts.get(name) ?? "";
+  return new Map(
+    entryPoints.map(({ in: path, out }) => [
+      path,
+      { code: textOf(`${out}.js`), sourceMap: textOf(`${out}.js.map`), warnings: [] },
+    ]),
+  );
 }
 
 async function buildCleanly(options: BuildOptions): Promise<BuildResult | undefined> {
-  const result = await runEsbuild({ ...options, metafile: true }).catch(() => undefined);
+  const result = await runEsbuild(options).catch(() => undefined);
   return result?.warnings.length === 0 ? result : undefined;
 }

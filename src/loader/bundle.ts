@@ -17,7 +17,7 @@ export interface BuildRequest {
   id: string;
   entry: string;
   projectRoot: string;
-  /** Files for the modules that every plugin gets from toolbay, by specifier. */
+  /** File URLs of the modules that every plugin gets from toolbay, by specifier. */
   provided: Record<string, string>;
   restriction?: PluginSettings["restriction"];
   /** Packages that the user knows to be safe to import ahead of a save. */

@@ -52,7 +52,8 @@ export class ImportResolver {
     const { kind, importer } = args;
     if (kind === "entry-point") return { path: entry };
     if (args.namespace === "commonjs") return { path: args.path, external: true };
-    if (Object.hasOwn(provided, args.path)) return external(provided[args.path] as string, args);
+    if (Object.hasOwn(provided, args.path))
+      return external(fileURLToPath(provided[args.path] as string), args);
     if (args.path.startsWith("node:")) return { path: args.path, external: true };
 
     const mapped = importer.includes(NODE_MODULES)

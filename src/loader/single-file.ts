@@ -1,11 +1,10 @@
-import { pathToFileURL } from "node:url";
 import type { Inputs } from "../config/inputs.ts";
 import { buildAlone, buildInBatch } from "./batch.ts";
 import type { BuildOptions, Built } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
-const LIKELY_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"']*)/g;
+const LIKELY_IMPORT = /(?:\bfrom|\bimport\s*\(?|require\d*\s*\()\s*["']([^"']*)/g;
 
 /**
  * Builds a plugin that imports only what toolbay and the runtime provide, as most do. That takes one message
@@ -19,14 +18,8 @@ export async function buildSingleFile(
   { provided, inputs }: { provided: Record<string, string>; inputs: Inputs },
 ): Promise<Built | undefined> {
   const contents = `${source.contents}`;
-  const alias = Object.fromEntries(
-    Object.entries(provided).map(([name, file]) => [name, pathToFileURL(file).href]),
-  );
-  const isBuiltIn = (specifier: string): boolean => specifier.startsWith("node:");
-  // Only a guess, which saves a wasted build. What esbuild found is checked below.
-  for (const [, specifier = ""] of contents.matchAll(LIKELY_IMPORT)) {
-    if (!Object.hasOwn(alias, specifier) && !isBuiltIn(specifier)) return undefined;
-  }
+  // Only a guess, which saves a wasted build: a comment can hide an import. The bundle has none.
+  if (!importsOnly(Object.keys(provided), contents)) return undefined;
 
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
   const define = /Deno|\$meta/.test(contents) ? options.define : undefined;
@@ -35,9 +28,14 @@ export async function buildSingleFile(
   const tsconfig = hasClass ? findTsconfig(path, inputs) : undefined;
   // A decorator needs esbuild's helpers, which would spoil a whole batch.
   const build = hasClass ? buildAlone : buildInBatch;
-  const built = await build({ ...options, alias, define, tsconfig, external: ["file:*"] }, path, source);
-  const isClosed = built?.imports.every(
-    ({ path, kind }) => isBuiltIn(path) || (kind !== "require-call" && Object.values(alias).includes(path)),
+  const settings = { ...options, alias: provided, define, tsconfig, external: ["file:*"] };
+  const built = await build(settings, path, source);
+  return built && importsOnly(Object.values(provided), built.code) ? built : undefined;
+}
+
+function importsOnly(allowed: string[], code: string): boolean {
+  return [...code.matchAll(LIKELY_IMPORT)].every(
+    ([statement, specifier = ""]) =>
+      specifier.startsWith("node:") || (allowed.includes(specifier) && !statement.startsWith("require")),
   );
-  return isClosed ? built : undefined;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { VERSION } from "../api/version.ts";
 import { packagePath } from "../config/package-path.ts";
 
@@ -7,7 +8,7 @@ import { packagePath } from "../config/package-path.ts";
 export interface Program {
   dir: string;
   main: string;
-  /** The modules that resolve in any project, by specifier. */
+  /** The URLs of the modules that resolve in any project, by specifier. */
   provided: Record<string, string>;
   /** Differs whenever what was cached under another could be wrong. */
   id: string;
@@ -19,10 +20,11 @@ export async function locateProgram(): Promise<Program> {
   const dir = packagePath(isSource ? "node_modules/.cache/toolbay" : "dist/runtime");
   // Node 20 cannot run TypeScript, so a host that runs from source builds the program for it.
   if (isSource) await (await import("./program-build.ts")).buildProgram(dir);
+  const urlOf = (file: string): string => pathToFileURL(join(dir, file)).href;
   return {
     dir,
     main: join(dir, "main.mjs"),
-    provided: { toolbay: join(dir, "api.mjs"), valibot: join(dir, "valibot.mjs") },
+    provided: { toolbay: urlOf("api.mjs"), valibot: urlOf("valibot.mjs") },
     id: [VERSION, dir, readFileSync(join(dir, "build-id"), "utf8")].join(),
   };
 }

@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import process from "node:process";
+import { pathToFileURL } from "node:url";
 import { ToolbayError, toFault } from "../api/fault.ts";
 import { Inputs } from "../config/inputs.ts";
 import { packagePath } from "../config/package-path.ts";
@@ -53,7 +54,7 @@ async function build(files: string[], root: string, dir: string): Promise<Built[
   // Deno runs a checkout from source, with no build.
   const isSource = HOST_RUNTIME === "deno" && import.meta.url.endsWith(".ts");
   const library = (name: string): string =>
-    packagePath(isSource ? `src/${name}/index.ts` : `dist/${name}.js`);
+    pathToFileURL(packagePath(isSource ? `src/${name}/index.ts` : `dist/${name}.js`)).href;
   const provided = {
     ...(await locateProgram()).provided,
     "toolbay/host": library("host"),

@@ -40,7 +40,7 @@ for (const [company, extra] of Object.entries(COMPANY)) {
   test(`a plugin that is built together with ${company} comes out as it does alone`, async (t) => {
     const files = { ...SOUND, ...extra };
     const { root, path } = makeProject(t, files);
-    const provided = { toolbay: path("api.mjs"), valibot: path("valibot.mjs") };
+    const provided = { toolbay: "file:///api.mjs", valibot: "file:///valibot.mjs" };
     const build = async (file) => {
       const inputs = new Inputs();
       const request = { id: file, entry: path(file), projectRoot: root, provided, inputs };
