@@ -49,6 +49,11 @@ export class ProcessPool {
     if (spares.length === 0) spares.push(this.#start(launch));
   }
 
+  /** A process that has slept is slow over its first message, so the next spare gets one ahead of its load. */
+  rouse(launch: Launch): void {
+    this.#shelves.get(launch.key)?.spares[0]?.channel.notify("ping", null);
+  }
+
   /** Keeps one spare for as long as the host runs. */
   keepSpare(launch: Launch): void {
     this.#shelve(launch, 1).standing = 1;
