@@ -2,9 +2,11 @@ import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
+import { statFile } from "../config/inputs.ts";
 import { CONFIG_FILE, NODE_MODULES } from "../config/paths.ts";
 import { idOfName } from "../loader/discover.ts";
 import { FolderWatcher } from "../loader/watcher.ts";
+import { Dependants } from "./dependants.ts";
 import { HOST_SOURCE } from "./log.ts";
 import type { Plugin } from "./plugin.ts";
 import type { PluginSet } from "./plugin-set.ts";
@@ -22,12 +24,18 @@ export function watchProject(
     plugins.scan();
   });
 
+  const dependants = new Dependants<Plugin>();
   const watcher = new FolderWatcher({
     onPath(path, isFolder) {
       if (dirname(path) === configDir) void config.refresh();
-      const dependants = plugins.all().filter(({ inputs }) => inputs?.has(path));
-      for (const plugin of dependants) void plugin.refresh();
-      if (dependants.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
+      const affected = dependants.of(path);
+      for (const plugin of affected) void plugin.refresh();
+      if (affected.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
+    },
+    onWrite(path) {
+      const affected = dependants.of(path);
+      // An empty file has only been truncated so far.
+      if (affected.length > 0 && statFile(path)?.size) for (const plugin of affected) void plugin.refresh();
     },
     onReady: () => void scanSoon(),
     onError: (error) =>
@@ -37,6 +45,7 @@ export function watchProject(
   const followFolders = (): void =>
     watcher.watch(plugins, [configDir, ...plugins.dirs, ...plugins.discovery.folders]);
   const followInputs = (plugin: Plugin): void => {
+    dependants.set(plugin, plugin.inputs?.stamps().map(([path]) => path) ?? []);
     const isOwn = (folder: string): boolean => !folder.includes(NODE_MODULES);
     watcher.watch(plugin, (plugin.inputs?.found() ?? []).map((path) => dirname(path)).filter(isOwn));
   };

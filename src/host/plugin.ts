@@ -203,13 +203,15 @@ export class Plugin implements Owner {
     });
     if (!attempt) return await this.#reload();
     const { source, inputs, outcome } = attempt;
-    const isRetry = this.#hasSameInputs(source);
-    const mayBeTorn = !isRetry && this.#last !== undefined && looksHalfSaved(attempt, serving.definitions);
+    const mayBeTorn =
+      this.#last !== undefined &&
+      looksHalfSaved(attempt, serving.definitions) &&
+      !this.#hasSameInputs(source);
     if ((mayBeTorn && (await inputs.changesWithin(SAVE_GRACE_MS))) || signal.aborted) {
       if (outcome.type === "loaded") void outcome.instance?.kill();
       return await this.#reload();
     }
-    if (!isRetry) this.failure = undefined;
+    if (this.failure && !this.#hasSameInputs(source)) this.failure = undefined;
     this.loadMs = performance.now() - began;
     const verdict = await rollOut(attempt, {
       workshop: this.#workshop,
