@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
-import { statFile } from "../config/inputs.ts";
+import { SAVE_GRACE_MS, statFile } from "../config/inputs.ts";
 import { CONFIG_FILE, NODE_MODULES } from "../config/paths.ts";
 import { idOfName } from "../loader/discover.ts";
 import { FolderWatcher } from "../loader/watcher.ts";
@@ -32,10 +32,9 @@ export function watchProject(
       for (const plugin of affected) void plugin.refresh();
       if (affected.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
     },
-    onWrite(path) {
+    onTouch(path) {
       const affected = dependants.of(path);
-      // An empty file has only been truncated so far.
-      if (affected.length > 0 && statFile(path)?.size) for (const plugin of affected) void plugin.refresh();
+      if (affected.length > 0 && isJustWritten(path)) for (const plugin of affected) void plugin.refresh();
     },
     onReady: () => void scanSoon(),
     onError: (error) =>
@@ -57,4 +56,10 @@ export function watchProject(
     plugins.events.removeAllListeners();
     return watcher.close();
   };
+}
+
+/** Not a file that is only truncated so far, nor one that was only read, as our own builds would set off more. */
+function isJustWritten(path: string): boolean {
+  const stats = statFile(path);
+  return stats !== undefined && stats.size > 0 && Math.abs(Date.now() - stats.mtimeMs) < SAVE_GRACE_MS;
 }

@@ -103,6 +103,11 @@ export class Workshop {
     await (await import("../loader/bundle.ts")).warmUpBundler();
   }
 
+  /** The next version most likely runs as the current one does. */
+  rouseSpare(current: Version | undefined): void {
+    this.pool.rouse(current?.parts.launch ?? this.#standardLaunch);
+  }
+
   /** One spare for a plugin that was called, and two for one that is being edited. */
   expectReloads({ parts }: Version, isEditing: boolean): void {
     if (this.#options.watch !== false && !parts.isInspected)

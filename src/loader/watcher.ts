@@ -4,8 +4,8 @@ import { type FSWatcher, watch } from "chokidar";
 export interface WatchListener {
   /** A file or folder directly inside a watched folder changed, or that folder itself came or went. */
   onPath(path: string, isFolder: boolean): void;
-  /** Something may have been written to this path. It comes ahead of `onPath`, if at all, and proves nothing. */
-  onWrite(path: string): void;
+  /** The system's own word of a path. It comes ahead of `onPath`, if at all, and may mean anything. */
+  onTouch(path: string): void;
   /** A new watch has begun: whatever happened before it was not reported. */
   onReady(): void;
   onError(error: unknown): void;
@@ -60,9 +60,9 @@ export class FolderWatcher {
   }
 
   #open(folder: string): FSWatcher {
-    const { onPath, onWrite, onReady, onError } = this.#listener;
+    const { onPath, onTouch, onReady, onError } = this.#listener;
     return watch(folder, { depth: 0, ignoreInitial: true, atomic: false, ignorePermissionErrors: true })
-      .on("raw", (_event, name) => name && onWrite(resolve(folder, name)))
+      .on("raw", (_event, name) => name && onTouch(resolve(folder, name)))
       .on("all", (event, path) => onPath(normalize(path), event.endsWith("Dir")))
       .on("addDir", (path) => normalize(path) === folder && this.#reopen(folder))
       .on("ready", onReady)
