@@ -1,16 +1,20 @@
 /** Holds values to the schemas that an editor lists. */
 import { ToolbayError } from "../api/fault.ts";
-import { type Issue, invalidArguments, loadValidator, withIssues } from "../api/issues.ts";
+import { type Issue, type IssueFinder, invalidArguments, loadValidator, withIssues } from "../api/issues.ts";
 import type { ToolListing } from "../api/listing.ts";
 import type { JsonSchema } from "../api/schema.ts";
 
 type Check = (schema: JsonSchema, value: unknown) => Issue[];
 
+const finders = new WeakMap<JsonSchema, IssueFinder>();
+
 export async function loadCheck(): Promise<Check> {
   const validatorOf = await loadValidator();
   return (schema, value) => {
     try {
-      return validatorOf(schema)(value);
+      const findIssues = finders.get(schema) ?? validatorOf(schema);
+      finders.set(schema, findIssues);
+      return findIssues(value);
     } catch {
       // A schema that cannot be read, such as one with a .NET pattern, says nothing against the value.
       return [];
