@@ -3,7 +3,7 @@ import type { EditorStatus } from "../api/editor.ts";
 import { expectsEditor } from "../config/expects-editor.ts";
 import { readConfig } from "../config/read.ts";
 import { HOST_SOURCE } from "../host/log.ts";
-import type { Host, LogEntry } from "../host/types.ts";
+import type { Host, HostStatus, LogEntry } from "../host/types.ts";
 import { frameOf } from "./code-frame.ts";
 import { type Entry, recentEntries } from "./messages.ts";
 import { overviewOf } from "./overview.ts";
@@ -23,9 +23,10 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
   constructor(host: Host) {
     super();
     this.#host = host;
-    const { projectRoot, configError } = host.status();
+    const status = host.status();
+    const { projectRoot, configError } = status;
     this.#expectsEditor = configError !== undefined || expectsEditor(projectRoot, readConfig(projectRoot));
-    this.#catchUp();
+    this.#catchUp(status);
     host.events
       .on("log", (entry) => this.#addLog(entry))
       .on("editor", (status) => this.#addEditor(status))
@@ -47,9 +48,8 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
     this.emit("entry", entry);
   }
 
-  #catchUp(): void {
+  #catchUp(status: HostStatus): void {
     const host = this.#host;
-    const status = host.status();
     const added = status.plugins.flatMap(({ id, tools }) =>
       tools.map((name) => ({ source: id, message: name })),
     );
