@@ -45,10 +45,6 @@ export class Inputs {
     return false;
   }
 
-  has(path: string): boolean {
-    return this.#stamps.has(path);
-  }
-
   /** The files that were there. */
   found(): string[] {
     return this.stamps().flatMap(([path, stamp]) => (stamp ? [path] : []));
@@ -56,7 +52,7 @@ export class Inputs {
 
   isFile(path: string): boolean {
     const found = statFile(path) !== undefined;
-    if (!this.has(path)) this.#stamps.set(path, found || null);
+    if (!this.#stamps.has(path)) this.#stamps.set(path, found || null);
     return found;
   }
 

@@ -25,6 +25,7 @@ export function watchProject(
   });
 
   const dependants = new Dependants<Plugin>();
+  let lastSaveMs = 0;
   const watcher = new FolderWatcher({
     onPath(path, isFolder) {
       if (dirname(path) === configDir) void config.refresh();
@@ -34,7 +35,11 @@ export function watchProject(
     },
     onTouch(path) {
       const affected = dependants.of(path);
-      if (affected.length > 0 && isJustWritten(path)) for (const plugin of affected) void plugin.refresh();
+      const stats = affected.length > 0 ? statFile(path) : undefined;
+      // Only a save's first write: not the truncation before it, its later chunks, or a mere read.
+      if (!stats?.size || stats.mtimeMs < lastSaveMs + SAVE_GRACE_MS) return;
+      lastSaveMs = stats.mtimeMs;
+      for (const plugin of affected) void plugin.refresh();
     },
     onReady: () => void scanSoon(),
     onError: (error) =>
@@ -56,10 +61,4 @@ export function watchProject(
     plugins.events.removeAllListeners();
     return watcher.close();
   };
-}
-
-/** Not a file that is only truncated so far, nor one that was only read, as our own builds would set off more. */
-function isJustWritten(path: string): boolean {
-  const stats = statFile(path);
-  return stats !== undefined && stats.size > 0 && Math.abs(Date.now() - stats.mtimeMs) < SAVE_GRACE_MS;
 }
