@@ -4,7 +4,8 @@ import type { BuildOptions, Built } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
-const LIKELY_IMPORT = /(?:\bfrom|\bimport\s*\(?|require\d*\s*\()\s*["']([^"']*)/g;
+/** It matches inside strings too, which errs on the safe side. esbuild may number its `__require`. */
+const IMPORT = /(?:\bfrom|\bimport\s*\(?|require\d*\s*\()\s*["']([^"']*)/g;
 
 /**
  * Builds a plugin that imports only what toolbay and the runtime provide, as most do. That takes one message
@@ -18,7 +19,7 @@ export async function buildSingleFile(
   { provided, inputs }: { provided: Record<string, string>; inputs: Inputs },
 ): Promise<Built | undefined> {
   const contents = `${source.contents}`;
-  // Only a guess, which saves a wasted build: a comment can hide an import. The bundle has none.
+  // Only a guess, which saves a wasted build. A comment can hide an import here, but not in the bundle.
   if (!importsOnly(Object.keys(provided), contents)) return undefined;
 
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
@@ -34,7 +35,7 @@ export async function buildSingleFile(
 }
 
 function importsOnly(allowed: string[], code: string): boolean {
-  return [...code.matchAll(LIKELY_IMPORT)].every(
+  return [...code.matchAll(IMPORT)].every(
     ([statement, specifier = ""]) =>
       specifier.startsWith("node:") || (allowed.includes(specifier) && !statement.startsWith("require")),
   );

@@ -8,13 +8,8 @@ const IMPORTER = "data:text/javascript,export default (url) => import(url)";
 
 let importCount = 0;
 
-/** Gives the values that the bundle exports. */
-export async function evaluate(code: string): Promise<unknown[]> {
-  const run = await link(code);
-  return Object.values(await (run ? run() : importCode(code)));
-}
-
-async function importCode(code: string): Promise<object> {
+/** Gives what the bundle exports. */
+export async function evaluate(code: string): Promise<object> {
   // The count keeps equal bundles apart.
   const source = `${code}\n//${++importCount}\n//# sourceURL=${BUNDLE_NAME}`;
   if (process.versions.deno) {
@@ -23,5 +18,6 @@ async function importCode(code: string): Promise<object> {
     const { default: load } = await import(IMPORTER);
     return await load(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
   }
-  return await import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`);
+  const run = await link(code);
+  return await (run?.() ?? import(`data:text/javascript;base64,${Buffer.from(source).toString("base64")}`));
 }

@@ -63,10 +63,10 @@ export class PluginRuntime {
     });
   }
 
-  #register(exports: unknown[]): void {
+  #register(exports: object): void {
     const taken = new Set<string>();
     // A set, because one definition may be exported by name and again in a default array.
-    for (const definition of new Set(exports.flat().map(definitionOf))) {
+    for (const definition of new Set(Object.values(exports).flat().map(definitionOf))) {
       if (definition === undefined) continue;
       if (definition[DEFINITION] === "plugin") {
         if (this.#plugin) throw new TypeError("A plugin may export only one definePlugin");

@@ -11,6 +11,7 @@ const ROUNDS = 14;
 /** Plays the host to throwaway tools while a spare waits, so that the whole path is warm when a save needs it. */
 export async function warmUp(preloaded: string[], isTaken: () => boolean): Promise<void> {
   const zodUrl = preloaded.find((url) => url.includes("/node_modules/zod/"));
+  // Its imports and exports are spelt as esbuild spells them, which `link` goes by.
   const code = `import{defineTool}from"${PROVIDED.toolbay}";${declareInput(zodUrl)}
     const typed = defineTool({ name: "typed", description: "", input, run: (args) => args });
     const raw = defineTool({ name: "raw", description: "", run: () => "" });export{typed as default,raw};\n`;
@@ -21,7 +22,7 @@ export async function warmUp(preloaded: string[], isTaken: () => boolean): Promi
   for (let round = 0; round < ROUNDS; round++) {
     await nextTurn();
     if (isTaken()) return;
-    // Every other round is one that `link` leaves to the module loader.
+    // The module loader needs warming too, and `link` leaves to it what does not begin with its imports.
     await host.request("load", { code: round % 2 ? code : `;${code}`, options: {}, projectRoot: "" });
     for (const key of ["tool typed", "tool raw"])
       await host.request("invoke", { callId: 0, key, invocation });

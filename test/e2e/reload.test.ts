@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { SAVE_GRACE_MS } from "../../src/config/inputs.ts";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
-import { connect, start } from "../support/toolbay.ts";
+import { connect, HOST, start } from "../support/toolbay.ts";
 import { eventually } from "../support/wait.ts";
 
 const counting = (name, imports = "", value = '""') =>
@@ -266,10 +266,10 @@ test("a linked plugin takes its imports from where it really is", async (t) => {
   await bay.log.line(/Refreshed a/);
 });
 
-test("a plugin that imports only what is provided does without the module loader", async (t) => {
+test("on Node, a plugin that imports only what is provided does without the module loader", async (t) => {
   const source = `import { sep } from "node:path";
-    const isLinked = /at evaluate /.test(new Error().stack);
+    const isLinked = /at eval /.test(new Error().stack);
     ${tool("a", "() => [isLinked, v.is(v.string(), sep)]")}`;
   const bay = await start(t, { "plugins/a.ts": plugin(source) });
-  assert.deepEqual(await bay.json("a"), [true, true]);
+  assert.deepEqual(await bay.json("a"), [HOST === "node", true]);
 });

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { getHeapSnapshot } from "node:v8";
 import { Inputs } from "../../src/config/inputs.ts";
 import { bundlePlugin } from "../../src/loader/bundle.ts";
 import { originalLocation } from "../../src/loader/source-map.ts";
@@ -14,8 +16,11 @@ const OTHER_FILES = {
   "node_modules/counter/index.js": "export let count = 0; export const add = () => count++;",
 };
 
-async function build(t, source) {
-  const { root, path, write } = makeProject(t, { ...OTHER_FILES, "a.ts": source });
+/** As in every plugin, whose import of toolbay does this, there is room for the function's head. */
+const ROOM = 'export { AsyncLocalStorage } from "node:async_hooks";';
+
+async function build(t, source, room = ROOM) {
+  const { root, path, write } = makeProject(t, { ...OTHER_FILES, "a.ts": room + source });
   const request = { id: "a", entry: path("a.ts"), projectRoot: root, provided: {}, inputs: new Inputs() };
   const bundle = await bundlePlugin(request);
   write("bundle.mjs", bundle.code);
@@ -23,7 +28,9 @@ async function build(t, source) {
 }
 
 const LINKED = {
-  "no imports": "export default 1;",
+  "a dynamic import": 'export default await import("node:os");',
+  "an import in code that it makes": `const { constructor } = async () => {};
+    export default [await eval('import("node:os")'), await constructor('return import("node:os")')()];`,
   "named imports": 'import { sep, join as as } from "node:path"; export const a = as("x", sep);',
   "a namespace": 'import * as path from "node:path"; export const all = Object.keys(path);',
   "a default import": 'import path, { sep as $ } from "node:path"; export default [path.sep, $];',
@@ -46,11 +53,8 @@ for (const [what, source] of Object.entries(LINKED)) {
 
 const LEFT = {
   "a package, whose exports may change": 'import { add, count } from "counter"; add(); export default count;',
-  "a dynamic import": 'export default () => import("node:os");',
+  "node:module, which can change Node's exports": 'export { syncBuiltinESMExports } from "node:module";',
   "an import further down": 'import "./effect.ts"; export { EOL } from "node:os";',
-  "eval, whose code may import": "export default (code) => eval(code);",
-  "new Function": "export default (code) => new Function(code);",
-  "the constructor of async functions": "export default (async () => {}).constructor;",
   "an export of everything": 'export * from "node:os"; export default 1;',
   "an export named by a string": 'const a = 1; export { a as "b,c" };',
   "a name that its module lacks": 'import { nothing } from "node:os"; export default nothing;',
@@ -64,6 +68,19 @@ for (const [what, source] of Object.entries(LEFT)) {
     assert.equal(globalThis.ran, undefined);
   });
 }
+
+test("a bundle whose imports leave no room is left to the module loader", async (t) => {
+  assert.equal(await link((await build(t, "export default 1;", "")).bundle.code), undefined);
+});
+
+test("a linked bundle's variables outlive a collection, though no closure names them", async (t) => {
+  const { bundle } = await build(t, "const held = { n: 1 }; export const weak = new WeakRef(held);");
+  const { weak } = await (await link(bundle.code))();
+  // A weak reference holds on until the turn ends, and taking a snapshot collects.
+  await nextTurn();
+  getHeapSnapshot().destroy();
+  assert.deepEqual(weak.deref(), { n: 1 });
+});
 
 test("a linked bundle's stack leads to the author's line and column", async (t) => {
   const errors = "export const first = new Error();\nexport const text = `\n`, second = new Error();";
