@@ -34,12 +34,14 @@ export function watchProject(
       if (affected.length === 0 && idOfName(basename(path), isFolder) !== undefined) void scanSoon();
     },
     onTouch(path) {
-      const affected = dependants.of(path);
-      const stats = affected.length > 0 ? statFile(path) : undefined;
+      const [plugin, ...others] = dependants.of(path);
+      // Of many, the one that a call is about to ask for has to be built first.
+      if (!plugin || others.length > 0) return;
+      const stats = statFile(path);
       // Only a save's first write: not the truncation before it, its later chunks, or a mere read.
       if (!stats?.size || stats.mtimeMs < lastSaveMs + SAVE_GRACE_MS) return;
       lastSaveMs = stats.mtimeMs;
-      for (const plugin of affected) void plugin.refresh();
+      void plugin.refresh();
     },
     onReady: () => void scanSoon(),
     onError: (error) =>
