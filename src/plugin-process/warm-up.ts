@@ -6,7 +6,7 @@ import type { HostMethods, ProcessMethods } from "./messages.ts";
 import { serve } from "./serve.ts";
 
 /** V8 compiles a function at its first call, but learns its types only after several. */
-const ROUNDS = 14;
+const ROUNDS = 10;
 
 /** Plays the host to throwaway tools while a spare waits, so that the whole path is warm when a save needs it. */
 export async function warmUp(preloaded: string[], isTaken: () => boolean): Promise<void> {
