@@ -203,15 +203,15 @@ export class Plugin implements Owner {
     });
     if (!attempt) return await this.#reload();
     const { source, inputs, outcome } = attempt;
-    const mayBeTorn =
-      this.#last !== undefined &&
-      looksHalfSaved(attempt, serving.definitions) &&
-      !this.#hasSameInputs(source);
+    const looksTorn = this.#last !== undefined && looksHalfSaved(attempt, serving.definitions);
+    // A sound save is spared this look at the files.
+    const isRetry = (looksTorn || this.failure !== undefined) && this.#hasSameInputs(source);
+    const mayBeTorn = looksTorn && !isRetry;
     if ((mayBeTorn && (await inputs.changesWithin(SAVE_GRACE_MS))) || signal.aborted) {
       if (outcome.type === "loaded") void outcome.instance?.kill();
       return await this.#reload();
     }
-    if (this.failure && !this.#hasSameInputs(source)) this.failure = undefined;
+    if (!isRetry) this.failure = undefined;
     this.loadMs = performance.now() - began;
     const verdict = await rollOut(attempt, {
       workshop: this.#workshop,
