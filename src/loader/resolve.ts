@@ -52,8 +52,7 @@ export class ImportResolver {
     const { kind, importer } = args;
     if (kind === "entry-point") return { path: entry };
     if (args.namespace === "commonjs") return { path: args.path, external: true };
-    if (Object.hasOwn(provided, args.path))
-      return external(fileURLToPath(provided[args.path] as string), args);
+    if (Object.hasOwn(provided, args.path)) return external(provided[args.path] as string, args);
     if (args.path.startsWith("node:")) return { path: args.path, external: true };
 
     const mapped = importer.includes(NODE_MODULES)
@@ -122,13 +121,14 @@ export class ImportResolver {
       path.endsWith(".mjs") || (path.endsWith(".js") && JSON.parse(manifests[0] ?? "{}").type === "module");
     if (isModule && this.#inlineModules) return { path };
     this.hasModulePackages ||= isModule;
-    this.packageImports.push({ specifier: args.path, url: pathToFileURL(path).href });
+    const url = pathToFileURL(path).href;
+    this.packageImports.push({ specifier: args.path, url });
     this.packageManifests.add(digest(manifests.join()));
     this.packageRoots.add(path.slice(0, path.indexOf(NODE_MODULES) + NODE_MODULES.length - 1));
-    return isModule || args.kind === "require-call" ? external(path, args) : { path, namespace: "commonjs" };
+    return isModule || args.kind === "require-call" ? external(url, args) : { path, namespace: "commonjs" };
   }
 }
 
-function external(file: string, { kind }: OnResolveArgs): OnResolveResult {
-  return { path: kind === "require-call" ? file : pathToFileURL(file).href, external: true };
+function external(url: string, { kind }: OnResolveArgs): OnResolveResult {
+  return { path: kind === "require-call" ? fileURLToPath(url) : url, external: true };
 }
