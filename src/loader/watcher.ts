@@ -1,5 +1,6 @@
 import { normalize, resolve } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
+import { Dependants } from "./dependants.ts";
 
 export interface WatchListener {
   /** A file or folder directly inside a watched folder changed, or that folder itself came or went. */
@@ -17,46 +18,35 @@ export interface WatchListener {
  */
 export class FolderWatcher {
   readonly #listener: WatchListener;
-  readonly #foldersByOwner = new Map<unknown, Set<string>>();
-  readonly #watches = new Map<string, { watcher: FSWatcher; owners: number }>();
+  readonly #owners = new Dependants<unknown>();
+  readonly #watches = new Map<string, FSWatcher>();
 
   constructor(listener: WatchListener) {
     this.#listener = listener;
   }
 
   /** Replaces the folders that are watched for `owner`. */
-  watch(owner: unknown, folders: Iterable<string>): void {
-    const before = this.#foldersByOwner.get(owner) ?? [];
-    const after = new Set(folders);
-    for (const folder of after) this.#retain(folder);
-    for (const folder of before) this.#release(folder);
-    if (after.size > 0) this.#foldersByOwner.set(owner, after);
-    else this.#foldersByOwner.delete(owner);
+  watch(owner: unknown, folders: string[]): void {
+    const before = this.#owners.set(owner, folders);
+    for (const folder of folders)
+      if (!this.#watches.has(folder)) this.#watches.set(folder, this.#open(folder));
+    for (const folder of before) if (!this.#owners.has(folder)) this.#drop(folder);
   }
 
   async close(): Promise<void> {
-    await Promise.all(Array.from(this.#watches.values(), ({ watcher }) => watcher.close()));
+    await Promise.all(Array.from(this.#watches.values(), (watcher) => watcher.close()));
   }
 
-  #retain(folder: string): void {
-    const held = this.#watches.get(folder) ?? { watcher: this.#open(folder), owners: 0 };
-    held.owners++;
-    this.#watches.set(folder, held);
-  }
-
-  #release(folder: string): void {
-    const held = this.#watches.get(folder);
-    if (!held || --held.owners > 0) return;
+  #drop(folder: string): void {
+    void this.#watches.get(folder)?.close();
     this.#watches.delete(folder);
-    void held.watcher.close();
   }
 
   /** A watch that began on a missing folder sees it appear, but not what later happens inside. */
   #reopen(folder: string): void {
-    const held = this.#watches.get(folder);
-    if (!held) return;
-    void held.watcher.close();
-    held.watcher = this.#open(folder);
+    if (!this.#watches.has(folder)) return;
+    this.#drop(folder);
+    this.#watches.set(folder, this.#open(folder));
   }
 
   #open(folder: string): FSWatcher {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { Dependants } from "../../src/host/dependants.ts";
+import { Dependants } from "../../src/loader/dependants.ts";
 
 const PATHS = ["a", "b", "c"];
 
@@ -14,6 +14,7 @@ test("each path has the owners whose latest paths include it", () => {
     for (const path of PATHS) {
       const owners = latest.filter(([, paths]) => paths.includes(path)).map(([owner]) => owner);
       assert.deepEqual(dependants.of(path).sort(), owners.sort());
+      assert.equal(dependants.has(path), owners.length > 0);
     }
   });
   fc.assert(property, { seed: 1 });

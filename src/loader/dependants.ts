@@ -7,9 +7,14 @@ export class Dependants<Owner> {
     return [...(this.#ownersByPath.get(path) ?? [])];
   }
 
-  /** Replaces the paths that `owner` depends on. */
-  set(owner: Owner, paths: string[]): void {
-    for (const path of this.#pathsByOwner.get(owner) ?? []) {
+  has(path: string): boolean {
+    return this.#ownersByPath.has(path);
+  }
+
+  /** Replaces the paths that `owner` depends on, and gives those that it had. */
+  set(owner: Owner, paths: string[]): string[] {
+    const before = this.#pathsByOwner.get(owner) ?? [];
+    for (const path of before) {
       const owners = this.#ownersByPath.get(path);
       owners?.delete(owner);
       if (owners?.size === 0) this.#ownersByPath.delete(path);
@@ -18,5 +23,6 @@ export class Dependants<Owner> {
       this.#ownersByPath.set(path, (this.#ownersByPath.get(path) ?? new Set()).add(owner));
     if (paths.length > 0) this.#pathsByOwner.set(owner, paths);
     else this.#pathsByOwner.delete(owner);
+    return before;
   }
 }
