@@ -57,7 +57,6 @@ export async function attemptLoad(source: Source, context: AttemptContext): Prom
       "file" in source.place ? [source.place.file] : entryCandidates(source.place.dirs, source.id);
     entry = candidates.find((path) => inputs.isFile(path));
     if (entry === undefined) return attempt({ type: "absent" });
-    if (context.deservesProcess()) workshop.rouseSpare(serving.version);
     const version = await workshop.build(source, entry, inputs);
     // The config may have disabled the plugin while it was being built.
     await workshop.services.config.refresh();

@@ -141,6 +141,9 @@ export class Plugin implements Owner {
     return this.#controller.signal.aborted;
   };
 
+  readonly #deservesProcess = (): boolean =>
+    this.#waitingCalls > 0 || this.#neighbours.busy.size === 1 || this.serving.definitions?.hasSetup === true;
+
   /** The save is known to have failed, so the last good version need not wait for another slow download. */
   #isRetryingImport(): boolean {
     return this.failure?.fault.code === "IMPORT_FAILED" && !this.#lacksProcess() && this.#hasSameInputs();
@@ -185,9 +188,10 @@ export class Plugin implements Owner {
 
   async #reload(): Promise<void> {
     const began = performance.now();
+    const { serving } = this;
+    if (this.#deservesProcess()) this.#workshop.rouseSpare(serving.version);
     await this.#workshop.services.config.refresh();
     if (this.#controller.signal.aborted) this.#controller = new AbortController();
-    const { serving } = this;
     const { signal } = this.#controller;
     this.#attempted = new Inputs();
     this.#patience.renewIf(() => true);
@@ -198,8 +202,7 @@ export class Plugin implements Owner {
       isOvertaken: this.#isOvertaken,
       inputs: this.#attempted,
       mayRecall: this.#last === undefined,
-      deservesProcess: () =>
-        this.#waitingCalls > 0 || this.#neighbours.busy.size === 1 || serving.definitions?.hasSetup === true,
+      deservesProcess: this.#deservesProcess,
     });
     if (!attempt) return await this.#reload();
     const { source, inputs, outcome } = attempt;

@@ -36,6 +36,8 @@ export interface Load {
 
 export interface ProcessMethods {
   ping(params: null): void;
+  /** A load is on its way. */
+  rouse(params: null): void;
   load(params: Load): Definitions;
   setup(params: null): PublishedOffer[];
   cleanup(params: null): void;

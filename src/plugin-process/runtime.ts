@@ -26,7 +26,7 @@ export class PluginRuntime {
     this.registry = new LocalRegistry(host);
   }
 
-  readonly handlers: Omit<Handlers<ProcessMethods>, "ping" | "load"> = {
+  readonly handlers: Omit<Handlers<ProcessMethods>, "ping" | "rouse" | "load"> = {
     setup: () => failingAs("SETUP_FAILED", () => this.#setup()),
     cleanup: async () => {
       this.#lifetime.abort();

@@ -49,9 +49,9 @@ export class ProcessPool {
     if (spares.length === 0) spares.push(this.#start(launch));
   }
 
-  /** A process that has slept is slow over its first message, so the next spare gets one ahead of its load. */
+  /** Tells the next spare that a load is on its way. */
   rouse(launch: Launch): void {
-    this.#shelves.get(launch.key)?.spares[0]?.channel.notify("ping", null);
+    this.#shelves.get(launch.key)?.spares[0]?.channel.notify("rouse", null);
   }
 
   /** Keeps one spare for as long as the host runs. */
