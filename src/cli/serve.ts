@@ -5,6 +5,7 @@ import { createHost } from "../host/index.ts";
 import type { Host } from "../host/types.ts";
 import { logToStderr, printError } from "./output.ts";
 import { untilSignal } from "./signals.ts";
+import { tuneV8 } from "./tune-v8.ts";
 
 /** How long a client has to read the last answers. */
 const FLUSH_MS = 200;
@@ -18,6 +19,7 @@ export interface ServeOptions {
 
 /** Serves until the client leaves or a signal comes, and then ends the process. */
 export async function serve(options: ServeOptions): Promise<void> {
+  tuneV8();
   const signalled = untilSignal();
   if (options.http === undefined) await overStdio(options, signalled);
   else await overHttp(options, options.http, signalled);
