@@ -6,7 +6,7 @@ import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { type BuildOptions, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
+import { type BuildOptions, type Built, builtOf, OUTPUT, runBuild, runTransform } from "./esbuild-service.ts";
 import { planPreload } from "./preload.ts";
 import { ImportResolver } from "./resolve.ts";
 import { buildSingleFile } from "./single-file.ts";
@@ -61,28 +61,20 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   if (entry !== request.entry) inputs.read(request.entry);
 
   const options: BuildOptions = {
+    ...OUTPUT,
     absWorkingDir: projectRoot,
     outfile: join(projectRoot, "bundle.js"),
     write: false,
     bundle: true,
-    format: "esm",
-    platform: "node",
-    // The default would leave decorators in, which Node cannot parse.
-    target: "node20.19",
-    mainFields: ["main", "module"],
-    conditions: ["node"],
     define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
-    minifyWhitespace: true,
-    legalComments: "none",
-    sourcemap: "external",
-    sourcesContent: false,
-    logLevel: "silent",
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
   };
   const build = async (settings: BuildOptions): Promise<Built> =>
     (await buildSingleFile(settings, entry, sources.entry, request)) ??
-    (await runEsbuild({
+    (await runBuild({
       ...settings,
+      mainFields: ["main", "module"],
+      conditions: ["node"],
       tsconfig: findTsconfig(entry, inputs),
       entryPoints: ["toolbay:entry"],
       plugins: [resolver.plugin, sources.plugin],
@@ -165,5 +157,5 @@ function describeWarning(projectRoot: string, warning: Message): string {
 
 /** Starts esbuild's service, so that the first save does not have to. */
 export async function warmUpBundler(): Promise<void> {
-  await runEsbuild({ stdin: { contents: "", loader: "ts" }, write: false });
+  await runTransform("", OUTPUT);
 }

@@ -5,6 +5,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import type { SourceLocation } from "../api/fault.ts";
 import { displayPath } from "../config/paths.ts";
 import type { Bundle } from "./bundle.ts";
+import type { Built } from "./esbuild-service.ts";
 
 const parsed = new WeakMap<Bundle, TraceMap>();
 
@@ -30,6 +31,12 @@ export function originalLocation(
     line: found.line,
     column: found.column + 1,
   };
+}
+
+/** For code that esbuild was handed as text. A URL as `sourcefile` would put its escapes into a default export's name. */
+export function withSource(built: Built, path: string): Built {
+  const sourceMap = JSON.stringify({ ...JSON.parse(built.sourceMap), sources: [pathToFileURL(path).href] });
+  return { ...built, sourceMap };
 }
 
 /** The bundle with its map inside, naming the author's files in full, for a debugger. */
