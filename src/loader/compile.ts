@@ -10,7 +10,7 @@ import { withSource } from "./source-map.ts";
 import type { Source } from "./sources.ts";
 
 /** The next batch is built while the definitions of this one are read. */
-const MAX_BATCH = 64;
+const MAX_BATCH = 128;
 
 interface Batch {
   sources: Map<string, Source>;
