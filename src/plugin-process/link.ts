@@ -32,7 +32,7 @@ export async function link(code: string): Promise<(() => Promise<object>) | unde
   try {
     const imported = await importedValues(imports);
     const start = imports.reduce((length, [statement]) => length + statement.length, 0);
-    const opening = `"use strict";(async function(${[...imported.keys()]}){`;
+    const opening = `"use strict";(async(${[...imported.keys()]})=>{`;
     // It has to stand where the imports stood, so that each column stays as the source map has it.
     if (opening.length > start) return undefined;
     const members = bindingsIn(exports[1] ?? "").map(([local, name]) => `["${name}"]:${local}`);

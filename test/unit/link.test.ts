@@ -39,6 +39,7 @@ const LINKED = {
   "exports with awkward names": "const a = 1; export { a as __proto__, a as as, a as return, a as Z };",
   "top-level await": "export const a = await (Promise.resolve(1)), b = await [2];",
   "strict mode": "export const a = (function () { return typeof this; })();",
+  "no arguments of its own": "export const a = typeof arguments;",
   "what looks like an HTML comment": "let a = 2, b = 1; export const c = [a-- > b, a < !--b];",
   "statements inside a string": 'export default `import{a}from"node:os";export{a};\n`;',
 };
