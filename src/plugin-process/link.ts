@@ -3,6 +3,7 @@
  * toolbay and Node provide, as most do, can run as a function that is handed those imports.
  */
 import { BUNDLE_NAME } from "./messages.ts";
+import { providedBeside } from "./provided.ts";
 
 // As esbuild prints them, at the very start and the very end, where they cannot be part of a string.
 const IMPORT = /import([ {*][\w$ ,{}*]*)from"([^"]*)";/gy;
@@ -12,10 +13,7 @@ const BINDING = /(\*|[\w$]+)(?: ?as ([\w$]+))?/g;
 /** In code that this evaluates, `import()` resolves as it does in a bundle that is a module. */
 const EVALUATOR = "data:text/javascript,export default (code) => (0, eval)(code)";
 
-export const PROVIDED = {
-  toolbay: new URL("api.mjs", import.meta.url).href,
-  valibot: new URL("valibot.mjs", import.meta.url).href,
-};
+export const PROVIDED = providedBeside(import.meta.url);
 
 type Namespace = Record<string, unknown>;
 type Compiled = (...imported: unknown[]) => Promise<[exports: object, scope: unknown]>;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { VERSION } from "../api/version.ts";
 import { packagePath } from "../config/package-path.ts";
+import { providedBeside } from "../plugin-process/provided.ts";
 
 /** The built program that runs in every plugin process. */
 export interface Program {
@@ -20,11 +21,11 @@ export async function locateProgram(): Promise<Program> {
   const dir = packagePath(isSource ? "node_modules/.cache/toolbay" : "dist/runtime");
   // Node 20 cannot run TypeScript, so a host that runs from source builds the program for it.
   if (isSource) await (await import("./program-build.ts")).buildProgram(dir);
-  const urlOf = (file: string): string => pathToFileURL(join(dir, file)).href;
+  const main = join(dir, "main.mjs");
   return {
     dir,
-    main: join(dir, "main.mjs"),
-    provided: { toolbay: urlOf("api.mjs"), valibot: urlOf("valibot.mjs") },
+    main,
+    provided: providedBeside(pathToFileURL(main).href),
     id: [VERSION, dir, readFileSync(join(dir, "build-id"), "utf8")].join(),
   };
 }
