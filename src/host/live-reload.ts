@@ -2,10 +2,10 @@ import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../api/fault.ts";
 import { coalesce } from "../config/coalesce.ts";
-import { SAVE_GRACE_MS, statFile } from "../config/inputs.ts";
 import { CONFIG_FILE, NODE_MODULES } from "../config/paths.ts";
 import { Dependants } from "../loader/dependants.ts";
 import { idOfName } from "../loader/discover.ts";
+import { firstWriteFilter } from "../loader/first-write.ts";
 import { FolderWatcher } from "../loader/watcher.ts";
 import { HOST_SOURCE } from "./log.ts";
 import type { Plugin } from "./plugin.ts";
@@ -25,7 +25,7 @@ export function watchProject(
   });
 
   const dependants = new Dependants<Plugin>();
-  let lastSaveMs = 0;
+  const isFirstWrite = firstWriteFilter();
   const watcher = new FolderWatcher({
     onPath(path, isFolder) {
       if (dirname(path) === configDir) void config.refresh();
@@ -36,12 +36,7 @@ export function watchProject(
     onTouch(path) {
       const [plugin, ...others] = dependants.of(path);
       // Of many, the one that a call is about to ask for has to be built first.
-      if (!plugin || others.length > 0) return;
-      const stats = statFile(path);
-      // Only a save's first write: not the truncation before it, its later chunks, or a mere read.
-      if (!stats?.size || stats.mtimeMs < lastSaveMs + SAVE_GRACE_MS) return;
-      lastSaveMs = stats.mtimeMs;
-      void plugin.refresh();
+      if (plugin && others.length === 0 && isFirstWrite(path)) void plugin.refresh();
     },
     onReady: () => void scanSoon(),
     onError: (error) =>
