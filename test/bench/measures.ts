@@ -150,7 +150,8 @@ function repeated(id, figure, what, work) {
 }
 
 const bigText = { text: FIVE_MB.text.repeat(FIVE_MB.times), times: 0 };
-export const CALL = repeated("call", "Call p50, ms", "Calls", (rig) => rig.call());
+/** V8 takes some 7,000 calls to finish optimising, so a slower subject would be measured before it had. */
+export const CALL = { ...repeated("call", "Call p50, ms", "Calls", (rig) => rig.call()), warmUps: 6 };
 export const LIST = repeated("list", "List p50, ms", "Lists", (rig) => rig.list());
 export const BIG_ARGUMENTS = repeated("arguments", "5 MB arguments, ms", "Calls", (rig) => rig.call(bigText));
 export const BIG_RESULT = repeated("result", "5 MB result, ms", "Calls", (rig) => rig.call(FIVE_MB));
