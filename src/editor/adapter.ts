@@ -88,3 +88,9 @@ export class Unavailable extends Error {
     this.obstacle = obstacle;
   }
 }
+
+/** Ends the link over a refusal, and fails the request that met it. */
+export function endRefused(events: LinkEvents, refusal: Obstacle): never {
+  events.onObstacle(refusal);
+  throw new Unavailable(refusal);
+}

@@ -12,9 +12,9 @@ import { clip } from "../../api/fault.ts";
 import { MAX_TIMER_MS } from "../../api/timers.ts";
 import { VERSION } from "../../api/version.ts";
 import {
+  endRefused,
   type Link,
   type LinkEvents,
-  type Obstacle,
   type RemoteTool,
   type Reply,
   Unavailable,
@@ -38,14 +38,12 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
     events.signal.addEventListener("abort", () => client.close().then(resolve, resolve));
   });
 
-  function refuse(refusal: Obstacle): never {
-    events.onObstacle(refusal);
-    throw new Unavailable(refusal);
-  }
-
   function checkAccess(error: unknown): void {
     if (error instanceof StreamableHTTPError && (error.code === 401 || error.code === 403)) {
-      refuse(refused(`HTTP ${error.code}`, "Check editor.headers, and the server's own settings."));
+      endRefused(
+        events,
+        refused(`HTTP ${error.code}`, "Check editor.headers, and the server's own settings."),
+      );
     }
   }
 
@@ -119,7 +117,7 @@ export async function connect(options: EditorOptions, events: LinkEvents): Promi
       if (!result)
         throw new Error(`its reply is not a valid MCP result: ${clip(JSON.stringify(answer), 500)}`);
       const reply = interpret(result as ToolResult);
-      return REVOKED.test(reply.error ?? "") ? refuse(refusedByUnity(`${reply.error}`)) : reply;
+      return REVOKED.test(reply.error ?? "") ? endRefused(events, refusedByUnity(`${reply.error}`)) : reply;
     },
   };
 }

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { type IncomingMessage, request } from "node:http";
 import { text as readAll } from "node:stream/consumers";
-import { type LinkEvents, type Obstacle, type Sending, Unavailable } from "../adapter.ts";
+import { endRefused, type LinkEvents, type Obstacle, type Sending, Unavailable } from "../adapter.ts";
 import { parseExactRecord } from "../exact-json.ts";
 import { RELOADING, refused } from "../obstacles.ts";
 import { type Descriptor, readDescriptor } from "./descriptor.ts";
@@ -107,8 +107,7 @@ export class PipelineClient {
     if (status === 401) throw new Unavailable(TOKEN_REJECTED);
     if (status !== 403) return { status, body };
     const refusal = refused(`${body?.errorDetails ?? "Forbidden"}`, "Check the project's Pipeline settings.");
-    this.#events.onObstacle(refusal);
-    throw new Unavailable(refusal);
+    return endRefused(this.#events, refusal);
   }
 }
 

@@ -1,6 +1,13 @@
 import { isRecord } from "../../api/schema.ts";
 import { VERSION } from "../../api/version.ts";
-import { type Link, type LinkEvents, type RemoteTool, type Sending, Unavailable } from "../adapter.ts";
+import {
+  endRefused,
+  type Link,
+  type LinkEvents,
+  type RemoteTool,
+  type Sending,
+  Unavailable,
+} from "../adapter.ts";
 import { namedTools } from "../catalogue.ts";
 import { ANY_ID, allowStringIds, OBJECT_ID, restoreIds } from "../exact-json.ts";
 import { blocked, busy, REVOKED, refusedByUnity } from "../obstacles.ts";
@@ -23,9 +30,7 @@ export async function connect(path: string, events: LinkEvents): Promise<Link> {
   async function request(type: string, params: object, sending?: Sending): Promise<Message> {
     const reply = await wire.request(type, params, sending);
     if (reply.status === "success" || !REVOKED.test(`${reply.error}`)) return reply;
-    const refusal = refusedByUnity(`${reply.error}`);
-    events.onObstacle(refusal);
-    throw new Unavailable(refusal);
+    return endRefused(events, refusedByUnity(`${reply.error}`));
   }
 
   // This needs the main thread, so its answer also shows that the Editor is free to run commands.
