@@ -7,7 +7,7 @@ import type { Host } from "../../host/types.ts";
 import { RpcError } from "../messages.ts";
 import { bearerOf, checkAddress, isLoopback, isSecret } from "./access.ts";
 import { McpEndpoint } from "./endpoint.ts";
-import { HttpError, refuse } from "./responses.ts";
+import { askForToken, HttpError, refuse } from "./responses.ts";
 import { loadToken, newSecret } from "./token.ts";
 
 const MAX_CONNECTIONS = 2048;
@@ -74,7 +74,7 @@ export async function serveHttp(host: Host, options: HttpOptions): Promise<HttpS
     }
     const url = new URL(request.url ?? "/", `http://${request.headers.host}`);
     if (lockedPage && token && request.method === "GET" && request.url === "/" && !bearerOf(request))
-      return lockedPage(response.setHeader("www-authenticate", 'Bearer realm="toolbay"'));
+      return lockedPage(askForToken(response));
     checkToken(request, request.method === "GET" ? url.searchParams.get("token") : undefined);
     if (!routes) throw new HttpError(404, "Nothing is here. MCP is at /mcp.");
     return routes(request, response, url);

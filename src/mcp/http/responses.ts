@@ -19,9 +19,14 @@ export class HttpError extends RpcError {
 
 export function refuse(response: ServerResponse, error: RpcError, id?: string | number): void {
   const status = error instanceof HttpError ? error.status : 400;
-  if (status === 401) response.setHeader("www-authenticate", 'Bearer realm="toolbay"');
+  if (status === 401) askForToken(response);
   if (status === 405) response.setHeader("allow", "GET, POST, DELETE");
   sendJson(response, status, errorAnswer(error, id));
+}
+
+/** The header that every 401 has to carry. */
+export function askForToken(response: ServerResponse): ServerResponse {
+  return response.setHeader("www-authenticate", 'Bearer realm="toolbay"');
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
