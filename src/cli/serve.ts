@@ -10,7 +10,7 @@ import { tuneV8 } from "./tune-v8.ts";
 /** How long a client has to read the last answers. */
 const FLUSH_MS = 200;
 
-export interface ServeOptions {
+interface ServeOptions {
   project?: string;
   http?: number;
   auth: boolean;

@@ -8,7 +8,7 @@ import { pluginFiles } from "../host/project.ts";
 import { EXIT, print, printError } from "./output.ts";
 import { writing } from "./scaffold/project-files.ts";
 
-export interface ToggleOptions {
+interface ToggleOptions {
   project?: string;
   tool?: boolean;
   group?: boolean;

@@ -22,7 +22,7 @@ export interface Command {
   args(tool: CatalogueEntry): Record<string, unknown>;
 }
 
-export type Answer = { reply: Reply; tool: CatalogueEntry; link: Link };
+type Answer = { reply: Reply; tool: CatalogueEntry; link: Link };
 
 /** How far one call has come. */
 interface Passage extends EditorCall {

@@ -6,7 +6,7 @@ import type { CallOptions, Host } from "../host/types.ts";
 import { RpcError } from "./messages.ts";
 
 export type Result = Record<string, unknown>;
-export type Handler = (host: Host, params: unknown, options: CallOptions) => Promise<Result>;
+type Handler = (host: Host, params: unknown, options: CallOptions) => Promise<Result>;
 
 /** The protocol's cap on one answer. */
 const MAX_COMPLETIONS = 100;

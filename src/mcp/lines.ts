@@ -4,7 +4,7 @@ import { MAX_MESSAGE_BYTES } from "./messages.ts";
 const NEWLINE = 0x0a;
 const KEPT_BYTES = 256;
 
-export interface LineListener {
+interface LineListener {
   line(bytes: Buffer): void;
   /** A line over the limit, of which only the two ends were kept. */
   overlong(start: string, end: string): void;

@@ -14,7 +14,7 @@ import { RpcError } from "./messages.ts";
 const KEEP_ENDED_MS = 10 * 60_000;
 
 /** One of the requests that make up a call. */
-export interface Round {
+interface Round {
   /** The method and its target, which each round has to repeat. */
   subject: string;
   options: CallOptions;

@@ -7,7 +7,7 @@ import { SERVER_NAME } from "./catalog.ts";
 
 export type Settings = Record<string, unknown>;
 
-export interface Format {
+interface Format {
   /** Throws `CONFIG_INVALID`. */
   parse(file: string, text: string): Settings;
   /** Sets these keys of our entry. The caller checks the outcome, since not every layout can be edited. */

@@ -5,7 +5,7 @@ import process from "node:process";
 import { messageOf, ToolbayError } from "../../api/fault.ts";
 import { statePath, writeStateFile } from "../../config/state-dir.ts";
 
-export interface Token {
+interface Token {
   value: string;
   /** The variable or file that holds it. */
   source: string;
