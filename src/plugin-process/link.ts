@@ -2,8 +2,7 @@
  * Node's module loader takes longer over a small bundle than all else in its load. One that imports only what
  * toolbay and Node provide, as most do, can run as a function that is handed those imports.
  */
-import { BUNDLE_NAME } from "./messages.ts";
-import { providedBeside } from "./provided.ts";
+import { BUNDLE_NAME, providedBeside } from "./messages.ts";
 
 // As esbuild prints them, at the very start and the very end, where they cannot be part of a string.
 const IMPORT = /import([ {*][\w$ ,{}*]*)from"([^"]*)";/gy;

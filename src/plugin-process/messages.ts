@@ -75,3 +75,11 @@ export const BUNDLE_NAME = "toolbay:bundle";
 export const BUNDLE_FRAME = /(?:toolbay:bundle|blob:null\/[\w-]+):(\d+):(\d+)/g;
 
 export const MAX_LOG_LENGTH = 16_384;
+
+/** The URLs of the modules that resolve in any project, by specifier. They are built beside the program. */
+export function providedBeside(programUrl: string): { toolbay: string; valibot: string } {
+  return {
+    toolbay: new URL("api.mjs", programUrl).href,
+    valibot: new URL("valibot.mjs", programUrl).href,
+  };
+}

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { VERSION } from "../api/version.ts";
 import { packagePath } from "../config/package-path.ts";
-import { providedBeside } from "../plugin-process/provided.ts";
+import { providedBeside } from "../plugin-process/messages.ts";
 
 /** The built program that runs in every plugin process. */
 export interface Program {
