@@ -69,16 +69,11 @@ export class Journal extends EventEmitter<{ entry: [Entry] }> {
     );
   }
 
-  #addLog(entry: LogEntry): void {
-    const { source, level, message } = entry;
-    // These come as events too, with their durations.
-    if (source === HOST_SOURCE && level === "info" && /^(Added|Removed|Refreshed) /.test(message)) return;
-    if (source === "editor" && this.#isEditorStatus(message)) return;
+  #addLog({ topic, ...entry }: LogEntry): void {
+    // These come as events too, which say more.
+    if (topic?.type === "tools" || topic?.type === "editor") return;
+    const { level, message } = entry;
     this.add({ ...entry, frame: level === "error" ? frameOf(this.#host.projectRoot, message) : undefined });
-  }
-
-  #isEditorStatus(message: string): boolean {
-    return message.startsWith("Attached by ") || message === this.#host.status().editor.detail;
   }
 
   #addEditor({ state, kind, detail }: EditorStatus): void {

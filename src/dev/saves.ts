@@ -42,9 +42,8 @@ export class Saves extends EventEmitter<{ save: [] }> {
     const check = coalesce(() => nextTurn().then(() => this.#check()));
     host.events.on("statusChanged", () => void check());
     // Not from the status: a broken plugin is tried again so often that it may only ever be seen loading.
-    host.events.on("log", ({ source, message }) => {
-      const id = source === HOST_SOURCE && /^(.+?) failed to load/.exec(message)?.[1];
-      if (id) this.#broken.add(id);
+    host.events.on("log", ({ topic }) => {
+      if (topic?.type === "loadFailed") this.#broken.add(topic.plugin);
     });
   }
 

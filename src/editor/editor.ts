@@ -32,7 +32,8 @@ export interface EditorOptions {
   config: EditorConfig;
   /** The link that this one replaces had been refused. New settings do not lift that. */
   wasRefused?: boolean;
-  log: (level: LogLevel, message: string) => void;
+  /** `topic` marks a line that only repeats what `onStatus` hears. */
+  log: (level: LogLevel, message: string, topic?: { type: "editor" }) => void;
   /** Hears the whole list whenever it changes. A domain reload does not empty it. */
   onTools: (tools: EditorTool[]) => void;
   onStatus: (status: EditorStatus) => void;

@@ -54,10 +54,8 @@ export function createEditor(options: EditorOptions): Editor {
     }
     if (isDeepStrictEqual(current, lastStatus)) return;
     lastStatus = current;
-    options.log(
-      current.state === "refused" ? "warn" : "debug",
-      current.detail ?? `Attached by ${current.kind}`,
-    );
+    const level = current.state === "refused" ? "warn" : "debug";
+    options.log(level, current.detail ?? `Attached by ${current.kind}`, { type: "editor" });
     options.onStatus(current);
   }
 

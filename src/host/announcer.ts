@@ -30,7 +30,7 @@ export class Announcer {
     const cause = { owner: owner?.id ?? "config", durationMs: owner?.loadMs };
     for (const event of change.events) {
       const names = event.type === "Refreshed" ? event.toolNames.join(", ") : event.toolName;
-      log.write(HOST_SOURCE, "info", `${event.type} ${names} (${cause.owner})`);
+      log.write(HOST_SOURCE, "info", `${event.type} ${names} (${cause.owner})`, { type: "tools" });
       events.emit("tools", event, cause);
     }
     for (const uri of change.resources) events.emit("resourceChanged", uri);

@@ -117,7 +117,7 @@ export class EditorLink implements Owner {
       projectRoot,
       config: config.current.editor,
       wasRefused: this.#wasRefused,
-      log: (level, message) => log.write(this.id, level, message),
+      log: (level, message, topic) => log.write(this.id, level, message, topic),
       onStatus: (status) => opening === this.#opening && events.emit("editor", status),
       onTools: (tools) => {
         if (opening !== this.#opening) return;

@@ -23,7 +23,7 @@ export class Log {
   }
 
   /** Undefined if the line was dropped. */
-  write(source: string, level: LogLevel, message: string): LogEntry | undefined {
+  write(source: string, level: LogLevel, message: string, topic?: LogEntry["topic"]): LogEntry | undefined {
     const time = Date.now();
     const lines = source === HOST_SOURCE ? 0 : this.#count(source, time);
     if (lines === MAX_LINES_PER_SECOND + 1) {
@@ -34,7 +34,8 @@ export class Log {
       );
     }
     if (lines > MAX_LINES_PER_SECOND) return undefined;
-    const entry = { time, level, source, message: clip(message, MAX_LOG_LENGTH + 100) };
+    const entry: LogEntry = { time, level, source, message: clip(message, MAX_LOG_LENGTH + 100) };
+    if (topic) entry.topic = topic;
     if (this.#entries.push(entry) > KEPT_ENTRIES) this.#entries.shift();
     this.#onEntry(entry);
     return entry;

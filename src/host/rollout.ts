@@ -80,6 +80,7 @@ async function fail(
       HOST_SOURCE,
       "error",
       `${id} failed to load${fallback}\n${formatFault(fault)}`,
+      { type: "loadFailed", plugin: id },
     );
   }
   return recordFailure(fault, phase, previous, hasLastGood);

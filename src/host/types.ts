@@ -51,6 +51,8 @@ export interface LogEntry {
   /** A plugin's id, "toolbay" or "editor". */
   source: string;
   message: string;
+  /** What the line reports, for readers that act on it. "tools" and "editor" also come as those events. */
+  topic?: { type: "tools" | "editor" } | { type: "loadFailed"; plugin: string };
 }
 
 export interface PluginStatus {
