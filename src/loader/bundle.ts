@@ -1,15 +1,15 @@
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
 import type { Message } from "esbuild";
 import { formatLocation, messageOf, type SourceLocation, ToolbayError } from "../api/fault.ts";
 import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { type BuildOptions, type Built, builtOf, OUTPUT, runBuild, runTransform } from "./esbuild-service.ts";
+import { type BuildOptions, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
 import { planPreload } from "./preload.ts";
 import { ImportResolver } from "./resolve.ts";
 import { buildSingleFile } from "./single-file.ts";
+import { bundlePath } from "./source-map.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
@@ -45,6 +45,9 @@ export interface Bundle {
   warnings: string[];
 }
 
+/** To be lowered or refused. With a `target` in its place, esbuild goes through all its tables at each build. */
+const NOT_IN_NODE_20 = { decorators: false, using: false, "import-defer": false, "import-source": false };
+
 /** esbuild rewrites only unbound names, which tells the global from a local variable, a string or a comment. */
 const DENO_MARK = "$Deno$";
 
@@ -61,17 +64,24 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   if (entry !== request.entry) inputs.read(request.entry);
 
   const options: BuildOptions = {
-    ...OUTPUT,
     absWorkingDir: projectRoot,
-    outfile: join(projectRoot, "bundle.js"),
+    outfile: bundlePath(projectRoot),
     write: false,
     bundle: true,
+    format: "esm",
+    platform: "node",
+    supported: NOT_IN_NODE_20,
     define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
+    minifyWhitespace: true,
+    legalComments: "none",
+    sourcemap: "external",
+    sourcesContent: false,
+    logLevel: "silent",
     logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
   };
   const build = async (settings: BuildOptions): Promise<Built> =>
     (await buildSingleFile(settings, entry, sources.entry, request)) ??
-    (await runBuild({
+    (await runEsbuild({
       ...settings,
       mainFields: ["main", "module"],
       conditions: ["node"],
@@ -157,5 +167,5 @@ function describeWarning(projectRoot: string, warning: Message): string {
 
 /** Starts esbuild's service, so that the first save does not have to. */
 export async function warmUpBundler(): Promise<void> {
-  await runTransform("", OUTPUT);
+  await runEsbuild({ stdin: { contents: "", loader: "ts" }, write: false, supported: NOT_IN_NODE_20 });
 }

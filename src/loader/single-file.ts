@@ -1,24 +1,11 @@
-import type { BuildRequest } from "./bundle.ts";
-import { compile } from "./compile.ts";
-import { type BuildOptions, type Built, builtOf, ifClean, runBuild } from "./esbuild-service.ts";
-import { withSource } from "./source-map.ts";
+import type { Inputs } from "../config/inputs.ts";
+import { buildAlone, buildInBatch } from "./batch.ts";
+import type { BuildOptions, Built } from "./esbuild-service.ts";
 import type { Source } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
 
-// These match inside strings too, which errs on the safe side.
-/** esbuild may number its `__require`. */
-const IMPORT = /(?:\bfrom|\bimport\s*\(?|require\d*\s*\()\s*["']([^"']*)/g;
-/** Defines rewrite these names. */
-const DEFINED = /Deno|\$meta/;
-/** Only a bundler serves a `require`, and follows an `import()` or warns that it cannot. */
-const LOADS_LATER = /\brequire\b|\bimport\s*[(/]/;
-/** With only imports after it on its line, so that a longer specifier moves no code's column. */
-const SPECIFIER = /\bfrom *["'](\w+)["'](?=(?:; *import [^;\n]*)*;? *$)/gm;
-/** esbuild prints a real import without the space. */
-const URL_IN_STRING = /from \\?"file:/;
-
-/** esbuild would pass a longer text through a temporary file, which others can read. */
-const MAX_TRANSFORM_LENGTH = 1024 * 1024;
+/** It matches inside strings too, which errs on the safe side. esbuild may number its `__require`. */
+const IMPORT = /(?:\bfrom|\bimport(?:\s*\()?|require\d*\s*\()\s*["']([^"']*)/g;
 
 /**
  * Builds a plugin that imports only what toolbay and the runtime provide, as most do. That takes one message
@@ -29,43 +16,22 @@ export async function buildSingleFile(
   options: BuildOptions,
   path: string,
   source: Source,
-  request: BuildRequest,
+  { provided, inputs }: { provided: Record<string, string>; inputs: Inputs },
 ): Promise<Built | undefined> {
-  const { provided, inputs } = request;
   const contents = `${source.contents}`;
-  // Only a guess, which saves a wasted build. A comment can hide an import here, but not in the output.
+  // Only a guess, which saves a wasted build. A comment can hide an import here, but not in the bundle.
   if (!importsOnly(Object.keys(provided), contents)) return undefined;
-  const ifClosed = (built: Built | undefined): Built | undefined =>
-    built && importsOnly(Object.values(provided), built.code) ? built : undefined;
 
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
-  const define = DEFINED.test(contents) ? options.define : undefined;
-  // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
+  const define = /Deno|\$meta/.test(contents) ? options.define : undefined;
   const hasClass = contents.includes("class");
-  const isPlain =
-    !define && !hasClass && !LOADS_LATER.test(contents) && contents.length < MAX_TRANSFORM_LENGTH;
-  const compiled = isPlain ? ifClosed(await compileWithUrls(path, source, request)) : undefined;
-  if (compiled) return compiled;
-
+  // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
   const tsconfig = hasClass ? findTsconfig(path, inputs) : undefined;
-  const stdin = { contents, loader: source.loader, sourcefile: path };
-  const result = await ifClean(
-    runBuild({ ...options, stdin, alias: provided, define, tsconfig, external: ["file:*"] }),
-  );
-  return ifClosed(result && withSource(builtOf(result), path));
-}
-
-/** Without a bundler there are no aliases, so the provided modules' URLs go into the text. */
-async function compileWithUrls(
-  path: string,
-  source: Source,
-  { projectRoot, provided }: BuildRequest,
-): Promise<Built | undefined> {
-  const contents = `${source.contents}`.replace(SPECIFIER, (clause, name) =>
-    Object.hasOwn(provided, name) ? `from ${JSON.stringify(provided[name])}` : clause,
-  );
-  const built = await compile(projectRoot, path, { ...source, contents });
-  return built && !URL_IN_STRING.test(built.code) ? built : undefined;
+  // A decorator needs esbuild's helpers, which would spoil a whole batch.
+  const build = hasClass ? buildAlone : buildInBatch;
+  const settings = { ...options, alias: provided, define, tsconfig, external: ["file:*"] };
+  const built = await build(settings, path, source);
+  return built && importsOnly(Object.values(provided), built.code) ? built : undefined;
 }
 
 function importsOnly(allowed: string[], code: string): boolean {

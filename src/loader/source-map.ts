@@ -1,20 +1,30 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { type EncodedSourceMap, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import type { SourceLocation } from "../api/fault.ts";
 import { displayPath } from "../config/paths.ts";
 import type { Bundle } from "./bundle.ts";
-import type { Built } from "./esbuild-service.ts";
 
 const parsed = new WeakMap<Bundle, TraceMap>();
 
+/** Where a bundle would stand if it were written. Its map names the sources from there. */
+export function bundlePath(projectRoot: string): string {
+  return join(projectRoot, "bundle.js");
+}
+
 /** Parsed at the first error, so that a plugin that works never pays for it. */
 function traceMap(projectRoot: string, bundle: Bundle): TraceMap {
-  const map =
-    parsed.get(bundle) ?? new TraceMap(bundle.sourceMap, pathToFileURL(join(projectRoot, "bundle.js")).href);
-  parsed.set(bundle, map);
-  return map;
+  const known = parsed.get(bundle);
+  if (known) return known;
+  const map: EncodedSourceMap = JSON.parse(bundle.sourceMap);
+  // A file that esbuild was handed as text is named by its path, where a URL is due.
+  const sources = map.sources.map((source) =>
+    source && isAbsolute(source) ? pathToFileURL(source).href : source,
+  );
+  const traced = new TraceMap({ ...map, sources }, pathToFileURL(bundlePath(projectRoot)).href);
+  parsed.set(bundle, traced);
+  return traced;
 }
 
 /** The place in the author's files for a line and column of the bundle. */
@@ -31,12 +41,6 @@ export function originalLocation(
     line: found.line,
     column: found.column + 1,
   };
-}
-
-/** For code that esbuild was handed as text. A URL as `sourcefile` would put its escapes into a default export's name. */
-export function withSource(built: Built, path: string): Built {
-  const sourceMap = JSON.stringify({ ...JSON.parse(built.sourceMap), sources: [pathToFileURL(path).href] });
-  return { ...built, sourceMap };
 }
 
 /** The bundle with its map inside, naming the author's files in full, for a debugger. */

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { HostLink } from "./context.ts";
 import { PluginRuntime } from "./runtime.ts";
 
-/** V8 would not compile the same text twice. */
+/** Makes each text unique, so that V8 cannot take it from its cache. */
 let rousings = 0;
 
 /** Answers the host: loads what it sends, and lets the latest plugin take its requests. */
@@ -11,7 +11,7 @@ export function serve(host: HostLink, onLoad: () => void = () => {}): void {
   const inTurn = pLimit(1);
   host.handlers = {
     ping: () => {},
-    // After a sleep, V8's compiler is out of the processor's caches. A trifle brings it back during the build.
+    // After a sleep, V8's compiler is out of the processor's caches. Compiling a tiny function warms it.
     rouse: () =>
       void new Function(`return [{ run: async ({ a }) => a + ${++rousings} }, new Error().stack]`)(),
     load(params) {

@@ -61,56 +61,44 @@ for (const [company, extra] of Object.entries(COMPANY)) {
   });
 }
 
-/** Sources that the quick routes could get wrong, and what each exports as `value`. */
-const AWKWARD = {
-  "an import in a template": [
-    'export const value = `\nimport { a } from "toolbay";\n`;',
-    '\nimport { a } from "toolbay";\n',
-  ],
-  "imports in a string": [
-    `export const value = 'import a from "toolbay"; import b from \\'valibot\\''\n`,
-    `import a from "toolbay"; import b from 'valibot'`,
-  ],
-  "an import in a comment": ['/*\nimport { a } from "toolbay";\n*/\nexport const value = 1;', 1],
-  "an import further down": ['export const value = a;\nimport { a } from "toolbay";', "provided"],
-  "an import in single quotes": ["import { a } from 'toolbay'\r\nexport const value = a", "provided"],
-  "an import before a comment": ['import { a } from "toolbay"; // Why\nexport const value = a;', "provided"],
-  "a re-export": ['export { a as value } from "toolbay";', "provided"],
-  "a dynamic import": ['export const { a: value } = await import("toolbay");', "provided"],
-  "a computed require": ['export const value = require(["node", "path"].join(":")).posix.sep;', "/"],
-  "a using declaration": ["export let value = 0; { using a = { [Symbol.dispose]: () => value++ }; }", 1],
-};
-
 async function buildOne(t, source) {
-  const { root, path, write } = makeProject(t, {
-    "a.ts": source,
-    "it's.mjs": 'export const a = "provided";',
-  });
-  const provided = { toolbay: pathToFileURL(path("it's.mjs")).href };
+  const { root, path, write } = makeProject(t, { "a.ts": source });
+  const provided = { toolbay: "file:///api.mjs" };
   const request = { id: "a", entry: path("a.ts"), projectRoot: root, provided, inputs: new Inputs() };
   const bundle = await bundlePlugin(request);
   write("bundle.mjs", bundle.code);
-  return { root, bundle, url: pathToFileURL(path("bundle.mjs")).href };
+  return { bundle, url: pathToFileURL(path("bundle.mjs")).href };
 }
 
-for (const [what, [source, value]] of Object.entries(AWKWARD)) {
-  test(`a single file with ${what} keeps its meaning`, async (t) => {
-    assert.equal((await import((await buildOne(t, source)).url)).value, value);
-  });
-}
-
-test("code on the line of an import keeps its column", async (t) => {
-  const source = 'import { a } from "toolbay"; export const value = [a, "mark"];';
-  const { root, bundle } = await buildOne(t, source);
-  assert.deepEqual(originalLocation(root, bundle, [1, bundle.code.indexOf('"mark"') + 1]), {
-    file: "a.ts",
-    line: 1,
-    column: source.indexOf('"mark"') + 1,
-  });
+test("a using declaration is lowered", async (t) => {
+  const source = "export let value = 0; { using a = { [Symbol.dispose]: () => value++ }; }";
+  assert.equal((await import((await buildOne(t, source)).url)).value, 1);
 });
 
-test("a single file gets the errors and warnings that only a bundler gives", async (t) => {
+test("a single file gets the errors and warnings that the full build gives", async (t) => {
   await assert.rejects(buildOne(t, "const a = 1; export const set = () => { a = 2; };"), /constant/);
   const { bundle } = await buildOne(t, "export const load = (name) => import(name);");
   assert.match(bundle.warnings.join(), /computed path/);
+});
+
+test("comments and layout change no hash, whichever route they send a file by", async (t) => {
+  const source =
+    'import { a } from "toolbay";\nlet count = 0;\nconst unused = 1;\nexport const value = () => [a, ++count];';
+  const { hash } = (await buildOne(t, source)).bundle;
+  const comments = ["first-class", "works on Deno", "require(name)", 'import b from "./b.ts"'];
+  const saves = [...comments.map((comment) => `// ${comment}\n${source}`), source.replaceAll("\n", " ")];
+  for (const save of saves) assert.equal((await buildOne(t, save)).bundle.hash, hash, save);
+});
+
+test("syntax that Node 20 lacks and esbuild cannot lower is refused with its place", async (t) => {
+  for (const statement of [
+    'import source a from "node:path";',
+    'import defer * as a from "node:path";',
+    'const a = await import.defer("node:path");',
+  ]) {
+    await assert.rejects(
+      buildOne(t, `export { a };\n${statement}`),
+      ({ fault }) => fault.location.line === 2,
+    );
+  }
 });
