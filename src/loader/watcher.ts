@@ -1,6 +1,11 @@
+import { type FSWatcher, watch as watchNatively } from "node:fs";
 import { normalize, resolve } from "node:path";
-import { type FSWatcher, watch } from "chokidar";
+import { watch } from "chokidar";
 import { Dependants } from "./dependants.ts";
+
+interface Watch {
+  close(): Promise<void>;
+}
 
 export interface WatchListener {
   /** A file or folder directly inside a watched folder changed, or that folder itself came or went. */
@@ -19,7 +24,7 @@ export interface WatchListener {
 export class FolderWatcher {
   readonly #listener: WatchListener;
   readonly #owners = new Dependants<unknown>();
-  readonly #watches = new Map<string, FSWatcher>();
+  readonly #watches = new Map<string, Watch>();
 
   constructor(listener: WatchListener) {
     this.#listener = listener;
@@ -49,13 +54,34 @@ export class FolderWatcher {
     this.#watches.set(folder, this.#open(folder));
   }
 
-  #open(folder: string): FSWatcher {
+  #open(folder: string): Watch {
     const { onPath, onTouch, onReady, onError } = this.#listener;
-    return watch(folder, { depth: 0, ignoreInitial: true, atomic: false, ignorePermissionErrors: true })
-      .on("raw", (_event, name) => name && onTouch(resolve(folder, name)))
+    const touches = watchTouches(folder, onTouch);
+    const changes = watch(folder, {
+      depth: 0,
+      ignoreInitial: true,
+      atomic: false,
+      ignorePermissionErrors: true,
+    })
       .on("all", (event, path) => onPath(normalize(path), event.endsWith("Dir")))
       .on("addDir", (path) => normalize(path) === folder && this.#reopen(folder))
       .on("ready", onReady)
       .on("error", onError);
+    return {
+      close() {
+        touches?.close();
+        return changes.close();
+      },
+    };
+  }
+}
+
+/** Not chokidar's `raw` event, whose listeners take turns with its own work. It reports any failure itself. */
+function watchTouches(folder: string, onTouch: WatchListener["onTouch"]): FSWatcher | undefined {
+  try {
+    const watcher = watchNatively(folder, (_event, name) => name && onTouch(resolve(folder, name)));
+    return watcher.on("error", () => watcher.close());
+  } catch {
+    return undefined;
   }
 }
