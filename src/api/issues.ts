@@ -1,7 +1,7 @@
 /** How a value fails to fit a schema, said the same way for a plugin's tool and for an editor's. */
 import type { OutputUnit } from "@cfworker/json-schema";
 import { clip, type Fault } from "./fault.ts";
-import type { JsonSchema } from "./schema.ts";
+import { type JsonSchema, pointerSteps } from "./schema.ts";
 
 const MAX_ISSUES = 20;
 
@@ -56,10 +56,7 @@ export function withIssues(fault: Fault, issues: Issue[]): Fault {
 }
 
 function toIssue({ keyword, instanceLocation, error }: OutputUnit): Issue {
-  const path = instanceLocation
-    .split("/")
-    .slice(1)
-    .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+  const path = pointerSteps(decodeURIComponent(instanceLocation));
   const missing = keyword === "required" ? /"(.*)"/s.exec(error)?.[1] : undefined;
   if (missing !== undefined) return { path: [...path, missing], message: "Required, but missing" };
   return { path, message: keyword === "false" ? "Not allowed here" : error };

@@ -78,3 +78,9 @@ export function memberOf(container: unknown, key: string): unknown {
   const has = typeof container === "object" && container !== null && Object.hasOwn(container, key);
   return has ? (container as Record<string, unknown>)[key] : undefined;
 }
+
+/** The keys that a JSON Pointer leads through. One from a URI must be percent-decoded first. */
+export function pointerSteps(pointer: string): string[] {
+  const steps = pointer.split("/").slice(1);
+  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

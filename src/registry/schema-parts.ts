@@ -1,6 +1,6 @@
 /** How the parts of a JSON Schema hang together: subschemas and references. */
 import { unescape as percentDecode } from "node:querystring";
-import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
+import { isRecord, type JsonSchema, memberOf, pointerSteps } from "../api/schema.ts";
 
 /** Keywords whose subschemas apply to the very value that their parent applies to. */
 export const IN_PLACE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
@@ -35,8 +35,7 @@ export function resolveRef(root: JsonSchema, ref: string): unknown {
   const base = document === "" ? root : namesIn(root).get(document);
   if (fragment === "") return base;
   if (!fragment.startsWith("/")) return base && namesIn(root).get(`#${fragment}`);
-  const steps = fragment.split("/").slice(1);
-  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")).reduce(memberOf, base);
+  return pointerSteps(fragment).reduce(memberOf, base);
 }
 
 const names = new WeakMap<JsonSchema, Map<unknown, JsonSchema>>();
