@@ -67,6 +67,11 @@ export function toFault(thrown: unknown, code: FaultCode): Fault {
   return thrown instanceof ToolbayError ? thrown.fault : { code, message: messageOf(thrown) };
 }
 
+export function lineAndColumn(text: string, offset: number): [line: number, column: number] {
+  const lines = text.slice(0, offset).split("\n");
+  return [lines.length, (lines.at(-1)?.length ?? 0) + 1];
+}
+
 export function formatLocation({ file, line, column }: SourceLocation): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { type SourceLocation, ToolbayError } from "../api/fault.ts";
+import { lineAndColumn, type SourceLocation, ToolbayError } from "../api/fault.ts";
 
 export interface JsonFile {
   value: Record<string, unknown>;
@@ -18,8 +18,8 @@ export interface JsonFile {
 /** Parses a JSON object that may have comments and trailing commas. Throws `CONFIG_INVALID`. */
 export function parseJsonFile(file: string, text: string): JsonFile {
   const at = (offset: number): SourceLocation => {
-    const lines = text.slice(0, offset).split("\n");
-    return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+    const [line, column] = lineAndColumn(text, offset);
+    return { file, line, column };
   };
   const invalid = (offset: number, message: string, hint: string): ToolbayError =>
     new ToolbayError({ code: "CONFIG_INVALID", message, hint, location: at(offset) });

@@ -1,11 +1,10 @@
 /** Errors that are thrown before any of a bundle's code runs, and so have no stack to go by. */
+import { lineAndColumn } from "../api/fault.ts";
 import type { BundlePosition } from "../plugin-process/messages.ts";
 
 export function findEarlyError(code: string, message: string): BundlePosition | undefined {
   const index = findMissingExport(code, message) ?? findInvalidPattern(code, message);
-  if (index === undefined) return undefined;
-  const lines = code.slice(0, index).split("\n");
-  return [lines.length, (lines.at(-1)?.length ?? 0) + 1];
+  return index === undefined ? undefined : lineAndColumn(code, index);
 }
 
 function findMissingExport(code: string, message: string): number | undefined {
