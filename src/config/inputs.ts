@@ -51,7 +51,7 @@ export class Inputs {
   }
 
   isFile(path: string): boolean {
-    const found = statFile(path) !== undefined;
+    const found = isFile(path);
     if (!this.#stamps.has(path)) this.#stamps.set(path, found || null);
     return found;
   }
@@ -128,6 +128,10 @@ export function statFile(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function isFile(path: string): boolean {
+  return statFile(path) !== undefined;
 }
 
 function timesOf({ size, mtimeMs, ctimeMs, ino }: Stats): number[] {

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, dirname, extname, sep } from "node:path";
 import { messageOf } from "../api/fault.ts";
-import { Inputs } from "../config/inputs.ts";
+import { isFile } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 
 const MAX_PLUGINS = 10_000;
@@ -71,10 +71,7 @@ export function discover(projectRoot: string, dirs: readonly string[]): Discover
 }
 
 function indexFiles(folder: string): string[] {
-  const inputs = new Inputs();
-  return EXTENSIONS.map((extension) => `${folder}${sep}index${extension}`).filter((file) =>
-    inputs.isFile(file),
-  );
+  return EXTENSIONS.map((extension) => `${folder}${sep}index${extension}`).filter(isFile);
 }
 
 /** Undefined for a link that leads nowhere. */

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { ToolbayError } from "../api/fault.ts";
-import { statFile } from "../config/inputs.ts";
+import { isFile } from "../config/inputs.ts";
 import { ancestors, resolvePath } from "../config/paths.ts";
 
 export type Runtime = "node" | "deno";
@@ -62,10 +62,6 @@ function usualPlaces(projectRoot: string): string[] {
 export function onPath(name: string, extensions = [EXE]): string[] {
   const dirs = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   return dirs.flatMap((dir) => extensions.map((extension) => resolve(dir, name + extension))).filter(isFile);
-}
-
-function isFile(path: string): boolean {
-  return statFile(path) !== undefined;
 }
 
 /** The npm package's command is a Node script, which would not pass the IPC channel on to Deno. */

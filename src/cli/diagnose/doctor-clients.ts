@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import process from "node:process";
 import { toFault } from "../../api/fault.ts";
-import { statFile } from "../../config/inputs.ts";
+import { isFile } from "../../config/inputs.ts";
 import { resolvePath, withDisplayPath } from "../../config/paths.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients/catalog.ts";
 import { launchOf, readEntry, usesHttp } from "../clients/client-file.ts";
@@ -62,5 +62,5 @@ function flawOf({ command, args }: Launch, root: string): string | undefined {
 function isProgram(command: string, root: string): boolean {
   const extensions = ["", ...(process.env.PATHEXT?.split(";") ?? [])];
   if (basename(command) === command) return onClientPath(command, extensions).length > 0;
-  return extensions.some((extension) => statFile(resolve(root, command + extension)));
+  return extensions.some((extension) => isFile(resolve(root, command + extension)));
 }
