@@ -2,6 +2,8 @@ import { privateDirs } from "./grants.ts";
 import { resolvePath } from "./paths.ts";
 import { type Config, DEFAULT_MEMORY_MB, type Permissions } from "./schema.ts";
 
+type PluginEntry = Config["plugins"][string];
+
 /** All that the config says of how one plugin is built and run. A change to any of it restarts the plugin. */
 export interface PluginSettings {
   options: Record<string, unknown>;
@@ -17,7 +19,7 @@ export function pluginDirs(projectRoot: string, config: Config): string[] {
   return [...new Set(config.pluginDirs.map((dir) => resolvePath(projectRoot, dir)))];
 }
 
-export function pluginEntry(config: Config, id: string): Config["plugins"][string] {
+export function pluginEntry(config: Config, id: string): PluginEntry {
   // macOS may spell a Korean or accented file name in decomposed form.
   const name = Object.hasOwn(config.plugins, id) ? id : id.normalize();
   return (Object.hasOwn(config.plugins, name) && config.plugins[name]) || {};
@@ -28,18 +30,18 @@ export function isEnabled(config: Config, id: string): boolean {
 }
 
 export function pluginSettings(projectRoot: string, config: Config, id: string): PluginSettings {
-  const {
-    options = {},
-    env = {},
-    runtime = "auto",
-    maxMemoryMb = DEFAULT_MEMORY_MB,
-    preload = [],
-    permissions = config.defaultPermissions,
-  } = pluginEntry(config, id);
+  const entry = pluginEntry(config, id);
+  const { permissions = config.defaultPermissions } = entry;
   const restriction = permissions && {
     permissions,
     pluginDirs: pluginDirs(projectRoot, config),
     privateDirs: privateDirs(projectRoot, config),
   };
-  return { options, env, runtime, maxMemoryMb, preload, restriction };
+  return { ...unrestrictedSettings(entry), restriction };
+}
+
+/** An entry's settings apart from its permissions, with a default for each that it leaves out. */
+export function unrestrictedSettings(entry: PluginEntry): PluginSettings {
+  const { options = {}, env = {}, runtime = "auto", maxMemoryMb = DEFAULT_MEMORY_MB, preload = [] } = entry;
+  return { options, env, runtime, maxMemoryMb, preload };
 }

@@ -1,8 +1,7 @@
 import process from "node:process";
 import { ToolbayError } from "../api/fault.ts";
 import { digest } from "../config/inputs.ts";
-import type { PluginSettings } from "../config/plugin-settings.ts";
-import { DEFAULT_MEMORY_MB } from "../config/schema.ts";
+import { type PluginSettings, unrestrictedSettings } from "../config/plugin-settings.ts";
 import { denoArguments, denoEnvironment } from "./deno.ts";
 import { type DenoFiles, fileFlags } from "./deno-files.ts";
 import { findDeno, findNode, HOST_RUNTIME, type Runtime } from "./executables.ts";
@@ -39,13 +38,7 @@ export interface Launch {
 
 /** The launch of a plugin that asks for nothing special. */
 export function standardLaunch(site: Site): Launch {
-  const settings: PluginSettings = {
-    options: {},
-    env: {},
-    runtime: "auto",
-    maxMemoryMb: DEFAULT_MEMORY_MB,
-    preload: [],
-  };
+  const settings = unrestrictedSettings({});
   return planLaunch(site, settings, { usesDenoGlobal: false, remoteImports: [], packageRoots: [] });
 }
 
