@@ -3,6 +3,7 @@ import type { ToolContext } from "../api/context.ts";
 import { type Completer, DEFINITION, type Definition } from "../api/define.ts";
 import { messageOf, ToolbayError } from "../api/fault.ts";
 import { NAME_PATTERN, type Offer, RESERVED_PREFIX } from "../api/listing.ts";
+import { memberOf } from "../api/schema.ts";
 import { MAX_TIMER_MS } from "../api/timers.ts";
 import type { Invocation, ProcessFault, PublishedOffer } from "./messages.ts";
 import { promptBehaviour } from "./prompt.ts";
@@ -66,7 +67,7 @@ export function toHandler(definition: Definition, revision: number): Handler {
     async invoke(invocation, ctx) {
       if (invocation.action !== "complete") return await run(invocation as never, ctx);
       const { argument, typed, others } = invocation;
-      const complete = Object.hasOwn(completers, argument) ? completers[argument] : undefined;
+      const complete = memberOf(completers, argument) as Completer | undefined;
       return Array.from((await complete?.(typed, others, ctx)) ?? [], String);
     },
   };

@@ -1,5 +1,5 @@
 import { type IssueFinder, loadValidator } from "../api/issues.ts";
-import { isRecord, type JsonSchema } from "../api/schema.ts";
+import { isRecord, type JsonSchema, memberOf } from "../api/schema.ts";
 import type { Checker } from "./shape.ts";
 
 /** Validates against a hand-written schema, then fills in its defaults. */
@@ -19,7 +19,7 @@ function withDefaults(schema: unknown, value: unknown): unknown {
   if (!isRecord(value) || !isRecord(schema.properties)) return value;
   const filled = { ...value };
   for (const [name, property] of Object.entries(schema.properties)) {
-    const member = withDefaults(property, Object.hasOwn(value, name) ? value[name] : undefined);
+    const member = withDefaults(property, memberOf(value, name));
     if (member !== undefined) filled[name] = member;
   }
   return filled;
