@@ -50,6 +50,7 @@ export type Offer<Of extends Kind = Kind> = {
 
 /** 64 characters is the tightest client limit, and that client's prefix takes up to 18. */
 export const NAME_PATTERN = /^[A-Za-z][A-Za-z0-9_-]{0,45}$/;
+export const NAME_RULE = "a letter, then letters, digits, _ or -, and at most 46 characters in all";
 
 export const RESERVED_PREFIX = "toolbay_";
 

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { ToolContext } from "../api/context.ts";
 import { type Completer, DEFINITION, type Definition } from "../api/define.ts";
 import { messageOf, ToolbayError } from "../api/fault.ts";
-import { NAME_PATTERN, type Offer, RESERVED_PREFIX } from "../api/listing.ts";
+import { NAME_PATTERN, NAME_RULE, type Offer, RESERVED_PREFIX } from "../api/listing.ts";
 import { memberOf } from "../api/schema.ts";
 import { MAX_TIMER_MS } from "../api/timers.ts";
 import type { Invocation, ProcessFault, PublishedOffer } from "./messages.ts";
@@ -23,7 +23,6 @@ export interface Handler {
   invoke(invocation: Invocation, ctx: ToolContext): Promise<unknown>;
 }
 
-const NAME_RULE = "a letter, then letters, digits, _ or -, and at most 46 characters in all";
 const hint = v.optional(v.boolean());
 
 // Types are not checked at load, and one malformed listing would make a client reject the whole list.
