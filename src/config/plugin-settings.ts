@@ -1,5 +1,5 @@
 import { privateDirs } from "./grants.ts";
-import { resolvePath } from "./paths.ts";
+import { isInside, resolvePath } from "./paths.ts";
 import { type Config, DEFAULT_MEMORY_MB, type Permissions } from "./schema.ts";
 
 type PluginEntry = Config["plugins"][string];
@@ -17,6 +17,11 @@ export interface PluginSettings {
 
 export function pluginDirs(projectRoot: string, config: Config): string[] {
   return [...new Set(config.pluginDirs.map((dir) => resolvePath(projectRoot, dir)))];
+}
+
+/** The plugin folders inside the project. */
+export function ownPluginDirs(projectRoot: string, config: Config): string[] {
+  return pluginDirs(projectRoot, config).filter((dir) => isInside(projectRoot, dir));
 }
 
 export function pluginEntry(config: Config, id: string): PluginEntry {

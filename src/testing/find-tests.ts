@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { ToolbayError } from "../api/fault.ts";
-import { displayPath, isInside } from "../config/paths.ts";
-import { isEnabled, pluginDirs } from "../config/plugin-settings.ts";
+import { displayPath } from "../config/paths.ts";
+import { isEnabled, ownPluginDirs } from "../config/plugin-settings.ts";
 import type { Config } from "../config/schema.ts";
 
 const TEST_FILE = /[._]test\.m?[jt]s$/;
@@ -17,8 +17,7 @@ export function findTests(given: string[], root: string, config: Config): string
 
 /** The tests in the project's own plugin folders. Off means off, so a disabled plugin's are left out. */
 function projectTests(root: string, config: Config): string[] {
-  const dirs = pluginDirs(root, config).filter((dir) => isInside(root, dir));
-  return dirs.flatMap((dir) =>
+  return ownPluginDirs(root, config).flatMap((dir) =>
     testsBelow(dir).filter((file) => {
       const [name = ""] = relative(dir, file).split(sep);
       const id = name.replace(TEST_FILE, "");

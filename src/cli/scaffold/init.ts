@@ -7,12 +7,11 @@ import {
   CONFIG_FILE,
   displayPath,
   findProjectRoot,
-  isInside,
   LOCAL_CONFIG_FILE,
   resolvePath,
   withDisplayPath,
 } from "../../config/paths.ts";
-import { pluginDirs } from "../../config/plugin-settings.ts";
+import { ownPluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
 import { lineEndOf } from "../../config/user-file.ts";
 import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from "../clients/catalog.ts";
@@ -72,7 +71,7 @@ function addConfig(root: string): void {
 }
 
 function addFirstPlugin(root: string): void {
-  const dir = pluginDirs(root, readConfig(root)).find((candidate) => isInside(root, candidate));
+  const [dir] = ownPluginDirs(root, readConfig(root));
   if (!dir || (existsSync(dir) && readdirSync(dir).some((name) => !name.startsWith(".")))) return;
   create(root, join(dir, "hello.ts"), PLUGIN_TEMPLATES.typed("hello"));
 }

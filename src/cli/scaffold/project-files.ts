@@ -1,13 +1,12 @@
 /** What the commands that write into a project have in common. */
 import { messageOf, ToolbayError } from "../../api/fault.ts";
-import { CONFIG_FILE, displayPath, isInside } from "../../config/paths.ts";
-import { pluginDirs } from "../../config/plugin-settings.ts";
+import { CONFIG_FILE, displayPath } from "../../config/paths.ts";
+import { ownPluginDirs, pluginDirs } from "../../config/plugin-settings.ts";
 import type { Config } from "../../config/schema.ts";
 
 /** The first plugin folder in the project, or else the first of all. */
 export function mainPluginDir(root: string, config: Config): string {
-  const dirs = pluginDirs(root, config);
-  const dir = dirs.find((each) => isInside(root, each)) ?? dirs[0];
+  const dir = ownPluginDirs(root, config)[0] ?? pluginDirs(root, config)[0];
   if (dir) return dir;
   throw new ToolbayError({
     code: "CONFIG_INVALID",

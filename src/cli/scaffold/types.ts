@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { ToolbayError } from "../../api/fault.ts";
 import { count } from "../../api/format.ts";
 import { expectsEditor } from "../../config/expects-editor.ts";
-import { ancestors, displayPath, findProjectRoot, isInside } from "../../config/paths.ts";
-import { pluginDirs } from "../../config/plugin-settings.ts";
+import { ancestors, displayPath, findProjectRoot } from "../../config/paths.ts";
+import { ownPluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
 import { replaceFile, statePath } from "../../config/state-dir.ts";
@@ -46,8 +46,7 @@ function setUpTsconfig(root: string, config: Config): void {
     skipLibCheck: true,
     ...(isInstalled ? { types: RESOLUTION.types } : RESOLUTION),
   };
-  const dirs = pluginDirs(root, config).filter((dir) => isInside(root, dir));
-  const include = dirs.map((dir) => displayPath(root, dir));
+  const include = ownPluginDirs(root, config).map((dir) => displayPath(root, dir));
   writeFileSync(file, `${toJson({ compilerOptions, include })}\n`, { flag: "wx" });
   print("Created tsconfig.json");
 }
