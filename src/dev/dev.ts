@@ -1,12 +1,12 @@
 import process from "node:process";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { count, formatProgress } from "../api/format.ts";
 import { VERSION } from "../api/version.ts";
 import { displayPath } from "../config/paths.ts";
 import { createHost, type Host, type HostOptions } from "../host/index.ts";
 import { type HttpServer, serveHttp } from "../mcp/http/index.ts";
 import { Calls } from "./calls.ts";
 import type { Workbench } from "./feed.ts";
+import { count, formatProgress } from "./format.ts";
 import { REATTACH_MS, requireInspectable, reserveInspectPort } from "./inspect.ts";
 import { Journal } from "./journal.ts";
 import { pageRoutes } from "./routes.ts";

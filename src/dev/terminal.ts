@@ -1,7 +1,7 @@
 import process from "node:process";
 import { stripVTControlCharacters, styleText } from "node:util";
-import { formatDuration, formatTime, renderResult } from "../api/format.ts";
 import { HOST_SOURCE } from "../host/log.ts";
+import { formatDuration, formatTime, renderResult } from "./format.ts";
 import type { CallDetail, CodeFrame, Entry } from "./messages.ts";
 
 type Style = "red" | "green" | "yellow" | "blue" | "magenta" | "cyan" | "dim" | "bold";

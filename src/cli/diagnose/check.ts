@@ -1,5 +1,5 @@
 import { formatFault, ToolbayError } from "../../api/fault.ts";
-import { count } from "../../api/format.ts";
+import { count } from "../../dev/format.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients/catalog.ts";
 import { readEntry } from "../clients/client-file.ts";
 import { EXIT, print } from "../output.ts";

@@ -1,6 +1,6 @@
 /** What `check` and `doctor` both read from a settled host. */
 import { type Fault, formatFault } from "../../api/fault.ts";
-import { count } from "../../api/format.ts";
+import { count } from "../../dev/format.ts";
 import type { HostStatus } from "../../host/index.ts";
 
 export interface Finding {

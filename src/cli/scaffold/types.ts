@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ToolbayError } from "../../api/fault.ts";
-import { count } from "../../api/format.ts";
 import { expectsEditor } from "../../config/expects-editor.ts";
 import { ancestors, displayPath, findProjectRoot } from "../../config/paths.ts";
 import { ownPluginDirs } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
 import { replaceFile, statePath } from "../../config/state-dir.ts";
+import { count } from "../../dev/format.ts";
 import { EXIT, print } from "../output.ts";
 import { withHost } from "../with-host.ts";
 import { copyDeclarations, RESOLUTION } from "./declarations.ts";

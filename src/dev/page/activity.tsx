@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { formatDuration, formatTime } from "../../api/format.ts";
+import { formatDuration, formatTime } from "../format.ts";
 import type { CallSummary, Entry } from "../messages.ts";
 import { matcher, Segments } from "./parts.tsx";
 

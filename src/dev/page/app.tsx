@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { count } from "../../api/format.ts";
 import { RESERVED_PREFIX } from "../../api/listing.ts";
+import { count } from "../format.ts";
 import type { Overview, Problem } from "../messages.ts";
 import { Activity } from "./activity.tsx";
 import { Dot, Frame } from "./parts.tsx";

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useId, useMemo, useState } from "preact/hooks";
 import { formatLocation } from "../../api/fault.ts";
-import { indentJson } from "../../api/format.ts";
+import { indentJson } from "../format.ts";
 import type { CodeFrame } from "../messages.ts";
 
 /** Past this length, text is cut until the rest is asked for, and JSON has no colours. */

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ContentBlock } from "../../api/content.ts";
-import { formatDuration, formatProgress, formatTime } from "../../api/format.ts";
+import { formatDuration, formatProgress, formatTime } from "../format.ts";
 import type { CallDetail } from "../messages.ts";
 import { Code, Frame, Segments } from "./parts.tsx";
 import type { Run } from "./use-runs.ts";

@@ -1,6 +1,6 @@
 /** Wording that the commands and the dev page share. */
-import type { ContentBlock, ToolResult } from "./content.ts";
-import type { Progress } from "./context.ts";
+import type { ContentBlock, ToolResult } from "../api/content.ts";
+import type { Progress } from "../api/context.ts";
 
 export function formatTime(time: number): string {
   return new Date(time).toTimeString().slice(0, 8);
