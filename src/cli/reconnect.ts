@@ -1,5 +1,5 @@
 import { findProjectRoot } from "../config/paths.ts";
-import { requestReconnect } from "../host/project.ts";
+import { requestReconnect } from "../editor/reconnect.ts";
 import { EXIT, print } from "./output.ts";
 
 export function reconnect(options: { project?: string }): number {

@@ -4,7 +4,7 @@ import { matcher } from "../config/globs.ts";
 import { findProjectRoot } from "../config/paths.ts";
 import { readConfig } from "../config/read.ts";
 import { didYouMean } from "../config/suggest.ts";
-import { pluginFiles } from "../host/project.ts";
+import { pluginFiles } from "../loader/discover.ts";
 import { EXIT, print, printError } from "./output.ts";
 import { writing } from "./scaffold/project-files.ts";
 

@@ -3,6 +3,8 @@ import { basename, dirname, extname, sep } from "node:path";
 import { messageOf } from "../api/fault.ts";
 import { isFile } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
+import { pluginDirs } from "../config/plugin-settings.ts";
+import type { Config } from "../config/schema.ts";
 
 const MAX_PLUGINS = 10_000;
 
@@ -34,6 +36,11 @@ export function idOfName(name: string, isFolder: boolean): string | undefined {
   if (isFolder) return name;
   const extension = extname(name);
   return EXTENSIONS.includes(extension) ? name.slice(0, -extension.length) : undefined;
+}
+
+/** Each plugin's entry file, by id. */
+export function pluginFiles(projectRoot: string, config: Config): Map<string, string> {
+  return discover(projectRoot, pluginDirs(projectRoot, config)).files;
 }
 
 export function discover(projectRoot: string, dirs: readonly string[]): Discovery {

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import process from "node:process";
 import { packagePath } from "../../config/package-path.ts";
 import { ancestors, isInside } from "../../config/paths.ts";
-import { HOST_RUNTIME, onPath } from "../../host/project.ts";
+import { HOST_RUNTIME, onPath } from "../../runner/executables.ts";
 import type { Client } from "./catalog.ts";
 
 export type Launch = { command: string; args: string[] };

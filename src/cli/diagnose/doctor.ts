@@ -10,7 +10,7 @@ import { readConfig } from "../../config/read.ts";
 import type { Config } from "../../config/schema.ts";
 import { count } from "../../dev/format.ts";
 import type { Host, HostStatus } from "../../host/index.ts";
-import { checkBundler, findDeno, HOST_RUNTIME } from "../../host/project.ts";
+import { findDeno, HOST_RUNTIME } from "../../runner/executables.ts";
 import { EXIT, print } from "../output.ts";
 import { withHost } from "../with-host.ts";
 import { examineClients } from "./doctor-clients.ts";
@@ -60,7 +60,8 @@ async function examineRuntime(): Promise<Finding> {
   }
   try {
     // Cached plugins load without it, so only the next save would show that it is broken.
-    await checkBundler();
+    const { warmUpBundler } = await import("../../loader/bundle.ts");
+    await warmUpBundler();
     return { status: "ok", message };
   } catch (error) {
     const fix = "Install toolbay again on this machine, with its optional dependencies.";

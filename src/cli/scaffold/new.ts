@@ -6,7 +6,7 @@ import { NAME_PATTERN, RESERVED_PREFIX } from "../../api/listing.ts";
 import { displayPath, findProjectRoot } from "../../config/paths.ts";
 import { isEnabled } from "../../config/plugin-settings.ts";
 import { readConfig } from "../../config/read.ts";
-import { idOfName, pluginFiles } from "../../host/project.ts";
+import { idOfName, pluginFiles } from "../../loader/discover.ts";
 import { EXIT, print } from "../output.ts";
 import { mainPluginDir, writing } from "./project-files.ts";
 import { commandToType } from "./self-command.ts";

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import process from "node:process";
 import { findProjectRoot, isInside } from "../../config/paths.ts";
-import { HOST_RUNTIME } from "../../host/project.ts";
+import { HOST_RUNTIME } from "../../runner/executables.ts";
 import { packageFromProject, thisInstallation } from "../clients/launch.ts";
 
 /** What the user can paste, in this folder, to run this installation on the project. It fetches nothing. */
