@@ -24,7 +24,7 @@ export interface Attempt {
   outcome: Outcome;
 }
 
-export interface AttemptContext {
+interface AttemptContext {
   workshop: Workshop;
   serving: Serving;
   /** Aborted once a later save or config has made the attempt pointless. */

@@ -14,7 +14,7 @@ const CLEANUP_MS = 5000;
 /** Deno may have to download what the plugin imports. */
 const DOWNLOAD_FACTOR = 6;
 
-export interface InstanceListener {
+interface InstanceListener {
   onPublish(instance: Instance): void;
   onRefresh(instance: Instance): void;
   onEnd(instance: Instance, fault: Fault): void;

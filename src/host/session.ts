@@ -8,7 +8,7 @@ import { Call, type Caller } from "./call.ts";
 import type { Services } from "./services.ts";
 
 /** The plugin at the other end of a session. */
-export interface Peer {
+interface Peer {
   id: string;
   permissions: Permissions | undefined;
   onPublish(offers: PublishedOffer[]): void;

@@ -13,7 +13,7 @@ import { explainDenial, explainImport } from "../runner/deno-faults.ts";
 import type { Launch } from "../runner/launch.ts";
 import { findEarlyError } from "./early-errors.ts";
 
-export interface VersionParts {
+interface VersionParts {
   projectRoot: string;
   id: string;
   entry: string;

@@ -27,7 +27,7 @@ export interface Change {
   resources: string[];
 }
 
-export interface Published<Entry> {
+interface Published<Entry> {
   entry: Entry;
   /** With portable schemas. */
   listing: Listings[Kind];
