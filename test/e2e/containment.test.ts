@@ -75,8 +75,17 @@ test("a flood of logs is cut, and says so", async (t) => {
     t,
     tool("flood", "(_, ctx) => { for (let n = 0; n < 20_000; n++) ctx.log.info(n); }"),
   );
+  bay.write("plugins/other.ts", plugin(tool("other", '(_, ctx) => ctx.log.info("still heard")')));
+  const began = Date.now();
   await bay.ok("flood");
+  // The log keeps its order, so all that was let through comes before this line.
+  await bay.ok("other");
+  await bay.log.line(/still heard/);
   await bay.log.line(/wild logs over 1000 lines a second/);
+  const lines = bay.log.items.filter((line) => line.startsWith("[wild]")).length;
+  // The host's seconds need not start with ours, hence one more.
+  const seconds = Math.ceil((Date.now() - began) / 1000) + 1;
+  assert.ok(lines >= 1000 && lines <= 1000 * seconds && lines < 20_000, `${lines} lines in ${seconds} s`);
 });
 
 test("a value that is not JSON fails its call, and names what is wrong", async (t) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { answering, makeProject } from "../support/project.ts";
+import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { commandLine, outputOf, REPO } from "../support/toolbay.ts";
 
 /** Runs a program that embeds the built library, on the host's runtime. It has to end by itself. */
@@ -87,6 +87,33 @@ test("thousands of registrations in a row are published together, in time for th
     out.push(added < 5000, textOf(await host.callTool("t5000")), added);`,
   );
   assert.deepEqual(out, [true, "5000", 5000]);
+});
+
+test("of a flood, an embedder hears 1,000 lines each second, and the host keeps the last 500", async (t) => {
+  const flood = tool("flood", "(_, ctx) => { for (let n = 0; n < 3000; n++) ctx.log.info(n); }");
+  const [heard, kept] = await embed(
+    makeProject(t, { "plugins/wild.ts": plugin(flood), "plugins/a.ts": answering("a", "one") }),
+    `await host.listTools();
+    const heard = [];
+    host.events.on("log", ({ source, message }) => heard.push(source + ": " + message));
+    // The clock stands still during each flood, so the counts are exact on any machine.
+    const { now } = Date;
+    for (const time of [now() + 1000, now() + 3000]) {
+      Date.now = () => time;
+      await host.callTool("flood");
+    }
+    Date.now = now;
+    out.push([...heard], host.recentLog().map(({ source, message }) => source + ": " + message));`,
+  );
+  const second = [
+    ...Array.from({ length: 1000 }, (_, n) => `wild: ${n}`),
+    "toolbay: wild logs over 1000 lines a second; the rest are dropped",
+  ];
+  assert.deepEqual(
+    heard.filter((line) => /^(toolbay: )?wild/.test(line)),
+    [...second, ...second],
+  );
+  assert.deepEqual(kept, heard.slice(-500));
 });
 
 test("a throw in an embedder's tool names the embedder's file and line", async (t) => {
