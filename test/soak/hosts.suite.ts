@@ -1,7 +1,7 @@
 /** Hosts that share a project, and hosts whose surroundings fail. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, watch } from "node:fs";
 import process from "node:process";
 import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
@@ -10,7 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { INITIALIZE, rawStdio, request } from "../mcp/support.ts";
 import { answering, makeProject, plugin, tool } from "../support/project.ts";
 import { commandLine, connect, start, textOf } from "../support/toolbay.ts";
-import { descendants, eventually, gone } from "../support/wait.ts";
+import { descendants, eventually, gone, Recorder } from "../support/wait.ts";
 import { isEsbuild, keepRunning, LINUX, processesIn, SEED, saveByRename, seeded, size } from "./support.ts";
 
 /** A folder of plugins whose names and answers show their version. All versions have one length. */
@@ -27,6 +27,7 @@ function versioned(project, random, count) {
   const ids = Array.from({ length: count }, (_, index) => save(`p${index}`));
   return {
     versions,
+    save,
     saveOne: () => save(random.pick(ids)),
     names: () => [...versions].flatMap(([id, version]) => [id, `${id}_${version}`]),
   };
@@ -68,31 +69,74 @@ test(
       ${tool("spin", "() => { for (;;); }")}`),
     });
     const random = seeded("kills");
-    const { versions, saveOne, names } = versioned(project, random, 8);
-    const kills = size({ short: 6, full: 40 });
-    let processes = 0;
-    for (let kill = 0; kill < kills; kill++) {
-      const host = rawStdio(project);
-      // Some die as they start, and the others at work, however slow the machine.
-      if (!random.oneIn(3)) await host.ask(INITIALIZE);
-      host.send(request("spin", "tools/call", { name: "spin" }));
+    const { versions, save, saveOne, names } = versioned(project, random, 8);
+    const ids = [...versions.keys()];
+    const cache = project.path(".toolbay/cache");
+    mkdirSync(cache, { recursive: true });
+    const isCached = (id) =>
+      readdirSync(cache).includes(id) &&
+      project.read(`.toolbay/cache/${id}`).includes(`${id}_${versions.get(id)}`);
+
+    const call = (host, name) => host.send(request(`${name} ${versions.get(name)}`, "tools/call", { name }));
+    const work = async (host) => {
+      call(host, "spin");
       for (let saves = random.below(8); saves >= 0; saves--) {
-        host.send(request(saves, "tools/call", { name: saveOne() }));
+        call(host, saveOne());
         await delay(random.below(150));
       }
+    };
+    const workOnceUp = (host) => host.ask(INITIALIZE).then(() => work(host));
+    const rebuildAll = (host) => {
+      for (const id of ids) call(host, save(id));
+    };
+    // The cache is written only once builds have paused, which saves at this pace seldom allow.
+    const moments = {
+      "at the start": work,
+      "at work": workOnceUp,
+      async "in the cache's write"(host) {
+        await workOnceUp(host);
+        const writes = new Recorder();
+        const watcher = watch(cache, writes.add);
+        rebuildAll(host);
+        await writes.until(() => ids.some(isCached)).finally(() => watcher.close());
+        // Held there, since the write takes less time than the look at its processes that comes before the kill.
+        host.child.kill("SIGSTOP");
+      },
+      async "after the cache's write"(host) {
+        await workOnceUp(host);
+        rebuildAll(host);
+        await eventually(() => ids.every(isCached));
+      },
+    };
+
+    const kills = size({ short: 8, full: 40 });
+    const deck = random.deal(Object.keys(moments));
+    const left = Object.fromEntries(Object.keys(moments).map((moment) => [moment, []]));
+    let processes = 0;
+    for (let kill = 0; kill < kills; kill++) {
+      const moment = deck.next().value;
+      const inherited = new Map(ids.filter(isCached).map((id) => [id, versions.get(id)]));
+      const host = rawStdio(project);
+      await moments[moment](host);
       const tree = descendants(host.child.pid);
       host.child.kill("SIGKILL");
       await gone(host.child.pid, ...tree);
       await eventually(() => processesIn(project.root).length === 0);
       processes += tree.length;
+      const written = ids.filter((id) => isCached(id) && inherited.get(id) !== versions.get(id));
+      left[moment].push(written.length);
 
-      const id = saveOne();
+      // An entry of the killed host goes out of date, and the next has to see that.
+      const id = save(random.pick(written.length > 0 ? written : ids));
       const next = await connect(project);
       assert.deepEqual(await next.names(), [...names(), "spin"]);
       assert.equal(await next.ok(id), `${versions.get(id)}`);
       await next.client.close();
     }
+    assert.ok(Object.values(left).flat().some(Boolean), "No killed host left a cache entry");
     t.diagnostic(`${kills} kills, which took ${processes} other processes with them`);
+    for (const [moment, counts] of Object.entries(left))
+      t.diagnostic(`Killed ${moment}, hosts left ${counts.join(", ")} of ${ids.length} entries`);
   },
 );
 

@@ -1,5 +1,9 @@
-/** The limits of docs/limits.md, each passed on a host whose heap is capped. The time that it took is printed. */
+/**
+ * The limits of docs/limits.md through which a flood could exhaust the host's memory or stack, each passed on a
+ * host whose memory is capped. That page has other limits too. The time that each took is printed.
+ */
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { truncateSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -11,9 +15,13 @@ import { Recorder } from "../support/wait.ts";
 import { HEAP_CAP_MB, mib, spawnHost, startShared } from "./support.ts";
 
 const MIB = 2 ** 20;
+/** The cap on the heap leaves out Buffers. This is below the 1 GiB that the largest file and request have. */
+const RSS_CAP = 768 * MIB;
+/** For the limits that themselves let the host hold hundreds of MiB. */
+const ROOMY = { rssCap: 2 * RSS_CAP };
 
 /** A host on raw stdio, since clients will not send all that is needed. It has to outlive `pass`. */
-function limit(name, files, pass) {
+function limit(name, files, pass, { rssCap = RSS_CAP } = {}) {
   test(name, async (t) => {
     const project = makeProject(t, { "plugins/calm.ts": answering("calm", "calm"), ...files });
     const { child, log, measure } = spawnHost(project);
@@ -26,10 +34,11 @@ function limit(name, files, pass) {
     const died = once(child, "close").then(() =>
       assert.fail(`The host died:\n${log.items.slice(-20).join("\n")}`),
     );
-    /** `params` is JSON text. Gives the text of the result or the error. */
-    const ask = async (method, params) => {
+    /** `params` is JSON text, whole or in parts. Gives the text of the result or the error. */
+    const ask = async (method, ...params) => {
       const id = waiting.size;
-      child.stdin.write(`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`);
+      for (const part of [`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":`, ...params, "}\n"])
+        child.stdin.write(part);
       const { result, error } = await new Promise((resolve) => waiting.set(id, resolve));
       return error?.message ?? (result.content ? textOf(result) : JSON.stringify(result));
     };
@@ -42,6 +51,7 @@ function limit(name, files, pass) {
       assert.equal(await call("calm"), "calm");
       const [heap, peakRss] = [await measure("heap"), await measure("peakRss")];
       t.diagnostic(`${ms} ms; peak RSS ${mib(peakRss)}; heap after it ${mib(heap)} of ${HEAP_CAP_MB}`);
+      assert.ok(peakRss < rssCap, `The host's RSS reached ${mib(peakRss)}, and may be ${mib(rssCap)}`);
     };
     await Promise.race([run(), died]);
   });
@@ -69,9 +79,10 @@ limit("source size", wild("() => 1"), async (bay) => {
   assert.match(await bay.call("wild"), /LIMIT_EXCEEDED: .*more than 32 MiB/);
 });
 
-limit("request size", {}, async ({ call }) => {
+limit("request size", {}, async ({ ask, call }) => {
   assert.equal(await call("calm", `{"a":"${"x".repeat(15 * MIB)}"}`), "calm");
-  assert.match(await call("calm", `{"a":"${"x".repeat(100 * MIB)}"}`), /over 16 MiB/);
+  const gib = Array(1024).fill(Buffer.alloc(MIB, "x"));
+  assert.match(await ask("tools/call", '{"name":"calm","arguments":{"a":"', ...gib, '"}}'), /over 16 MiB/);
 });
 
 limit("nesting of arguments", {}, async ({ call }) => {
@@ -108,13 +119,18 @@ limit("open calls", BLOCKED, async ({ call, write }) => {
   assert.deepEqual(new Set(await Promise.all(open)), new Set(["1"]));
 });
 
-limit("arguments of open calls", BLOCKED, async ({ call, write }) => {
-  const args = `{"a":"${"x".repeat(10 * MIB)}"}`;
-  const open = Array.from({ length: 25 }, () => call("wild", args));
-  assert.match(await call("wild", args), /^LIMIT_EXCEEDED: .*over 256 MiB/);
-  write("release", "");
-  assert.deepEqual(new Set(await Promise.all(open)), new Set(["1"]));
-});
+limit(
+  "arguments of open calls",
+  BLOCKED,
+  async ({ call, write }) => {
+    const args = `{"a":"${"x".repeat(10 * MIB)}"}`;
+    const open = Array.from({ length: 25 }, () => call("wild", args));
+    assert.match(await call("wild", args), /^LIMIT_EXCEEDED: .*over 256 MiB/);
+    write("release", "");
+    assert.deepEqual(new Set(await Promise.all(open)), new Set(["1"]));
+  },
+  ROOMY,
+);
 
 limit(
   "result size",
@@ -126,6 +142,7 @@ limit(
       /^LIMIT_EXCEEDED: .*The call ran, but its result is over 128 MiB/,
     );
   },
+  ROOMY,
 );
 
 limit(
@@ -149,6 +166,7 @@ limit(
     assert.equal(await call("wild", '{"together":1}'), "");
     assert.match(await call("wild", '{"together":5000}'), /^PLUGIN_CRASHED: .*512 MiB of messages unread/);
   },
+  ROOMY,
 );
 
 limit(
@@ -156,9 +174,18 @@ limit(
   wild(
     '(_, ctx) => { process.stdout.write("x".repeat(2 ** 26)); ctx.log.info("y".repeat(2 ** 26)); for (let n = 0; n < 50_000; n++) ctx.log.info(n); }',
   ),
-  async ({ call, log }) => {
+  async ({ call, log, write }) => {
+    write("plugins/last.ts", plugin(tool("last", '(_, ctx) => ctx.log.info("still heard")')));
+    const began = Date.now();
     await call("wild");
+    // The log keeps its order, so all that was let through comes before this line.
+    await call("last");
+    await log.line(/still heard/);
     await log.line(/wild logs over 1000 lines a second/);
+    const lines = log.items.filter((line) => line.startsWith("[wild]")).length;
+    // The host's seconds need not start with ours, hence one more.
+    const seconds = Math.ceil((Date.now() - began) / 1000) + 1;
+    assert.ok(lines > 0 && lines <= 1000 * seconds && lines < 50_000, `${lines} lines in ${seconds} s`);
     assert.ok(log.items.every((line) => line.length < 17_000));
   },
 );

@@ -75,16 +75,26 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
     model.record();
   }
 
-  const save = (slot, breakage) =>
-    model.save(slot, { usesHelper: random.oneIn(2), breakage }, random.pick(Object.keys(WAYS_TO_SAVE)));
+  const ways = Object.keys(WAYS_TO_SAVE);
+  const save = (slot, breakage, way = random.pick(ways)) =>
+    model.save(slot, { usesHelper: random.oneIn(2), breakage }, way);
   const reconfigure = (change) => (slot) => {
     Object.assign(slot, change(slot));
     model.configure();
   };
-  const fail = (hows) => async (slot) => {
-    const how = random.pick(hows);
+  const switchTo = (isEnabled) => reconfigure(() => ({ isEnabled }));
+  // A step makes what it needs, since one that found nothing to act on would test nothing.
+  const withFile = (step) => (slot) => {
+    if (!slot.file) save(slot);
+    return step(slot);
+  };
+  const fail = (how) => async (slot) => {
     await settle();
-    if (slot.held.has(ABSENT)) return;
+    if (slot.held.has(ABSENT)) {
+      save(slot);
+      switchTo(true)(slot);
+      await settle();
+    }
     slot.mayCrash = how !== "wait";
     model.record();
     assert.match(await call(`${slot.name}_fail`, { how }), /^(TIMED_OUT|PLUGIN_CRASHED)/);
@@ -93,14 +103,32 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
     slot.mayCrash = false;
     model.record();
   };
+  const pokes = [];
+  const runsOf = (n) => editor.executions.filter(({ args }) => args.n === n).length;
   const drops = seeded("drops");
+  /** Cuts the next command at that point, and from then on one in five. */
+  const drop = (at) => async () => {
+    let cut;
+    editor.dropAt = (point) => {
+      if (point !== at) return false;
+      if (cut !== undefined) return drops.oneIn(5);
+      cut = pokes.length;
+      return true;
+    };
+    const result = await eventually(() => load.check() ?? pokes[cut]);
+    assert.match(textOf(result), /^OUTCOME_UNKNOWN/, `A drop ${at} gave ${textOf(result)}`);
+    assert.equal(runsOf(cut), at === "before-run" ? 0 : 1);
+  };
+  const each = (name, kinds, weight, step) =>
+    Object.fromEntries(kinds.map((kind) => [`${name} (${kind})`, [weight, step(kind)]]));
   const steps = {
-    save: [10, (slot) => save(slot)],
-    "broken save": [4, (slot) => save(slot, random.pick(Object.keys(BREAKAGES)))],
-    rename: [3, (slot) => slot.file && model.rename(slot)],
-    delete: [2, (slot) => slot.file && model.remove(slot)],
+    ...each("save", ways, 4, (way) => withFile((slot) => save(slot, undefined, way))),
+    ...each("broken save", Object.keys(BREAKAGES), 1, (breakage) => (slot) => save(slot, breakage)),
+    rename: [3, withFile((slot) => model.rename(slot))],
+    delete: [2, withFile((slot) => model.remove(slot))],
     "helper edit": [2, () => model.editHelper()],
-    switch: [3, reconfigure(({ isEnabled }) => ({ isEnabled: !isEnabled || random.oneIn(2) }))],
+    "switch on": [2, switchTo(true)],
+    "switch off": [2, switchTo(false)],
     "tool switch": [1, reconfigure(({ hidesSecond }) => ({ hidesSecond: !hidesSecond }))],
     option: [2, reconfigure(() => ({ option: model.tick() }))],
     "broken config": [
@@ -113,15 +141,8 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
         }
       },
     ],
-    crash: [2, fail(["exit", "uncaught"])],
-    "stuck call": [1, fail(["loop", "wait"])],
-    "editor drop": [
-      1,
-      () => {
-        const at = random.pick(["before-run", "after-run", "mid-reply"]);
-        editor.dropAt = (point) => point === at && drops.oneIn(5);
-      },
-    ],
+    ...each("failure", ["exit", "uncaught", "loop", "wait"], 1, fail),
+    ...each("editor drop", ["before-run", "after-run", "mid-reply"], 1, drop),
     "editor reload": [
       1,
       () =>
@@ -131,9 +152,8 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
           .then(() => editor.start()),
     ],
   };
-  const deck = Object.entries(steps).flatMap(([name, [weight]]) => Array(weight).fill(name));
+  const deck = random.deal(Object.entries(steps).flatMap(([name, [weight]]) => Array(weight).fill(name)));
 
-  const pokes = [];
   const callers = clients.flatMap((client, index) => {
     const { below, pick, oneIn } = seeded(`client ${index}`);
     const callOne = () =>
@@ -154,7 +174,7 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
   const taken = [];
   try {
     while (taken.length < STEPS) {
-      const [name, slot] = [random.pick(deck), random.pick(model.slots)];
+      const [name, slot] = [deck.next().value, random.pick(model.slots)];
       taken.push(`${name} ${slot.name}`);
       await steps[name][1](slot);
       if (random.oneIn(3)) await checkCall(model, clients[0], slot, "first");
@@ -171,6 +191,9 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
   } finally {
     t.diagnostic(`${await load.stop()} requests ran meanwhile`);
   }
+
+  const untaken = Object.keys(steps).filter((name) => !taken.some((step) => step.startsWith(`${name} p`)));
+  assert.deepEqual(untaken, [], "Every kind of step has to occur");
 
   for (const slot of model.slots) if (slot.file) model.remove(slot);
   await settle();
@@ -191,7 +214,7 @@ test(`the seven promises hold through ${STEPS} random changes (seed ${SEED})`, L
   await gone(...journal.map(([, pid]) => pid));
 
   for (const [n, result] of pokes.entries()) {
-    const runs = editor.executions.filter(({ args }) => args.n === n).length;
+    const runs = runsOf(n);
     const allowed = !result.isError ? [1] : textOf(result).startsWith("OUTCOME_UNKNOWN") ? [0, 1] : [0];
     assert.ok(allowed.includes(runs), `At most once: ran ${runs} times, and gave ${textOf(result)}`);
   }

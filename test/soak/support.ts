@@ -28,7 +28,15 @@ export function seeded(purpose) {
   let draws = 0;
   const below = (count) =>
     createHash("sha1").update(`${SEED} ${purpose} ${draws++}`).digest().readUInt32BE() % count;
-  return { below, oneIn: (count) => below(count) === 0, pick: (items) => items[below(items.length)] };
+  return {
+    below,
+    oneIn: (count) => below(count) === 0,
+    pick: (items) => items[below(items.length)],
+    /** Gives each of `cards` once, in random order, before it gives any again. */
+    *deal(cards) {
+      for (;;) for (const left = [...cards]; left.length > 0; ) yield left.splice(below(left.length), 1)[0];
+    },
+  };
 }
 
 export function mib(bytes) {
