@@ -1,6 +1,6 @@
 /**
  * The ways to reach a subject. Each starts it in a project, hands what ends it to `defer`,
- * and gives `{ list, call }`, with the server's `pid` if there is one.
+ * and gives `{ list, call }`, with `readResource`, `getPrompt` and the server's `pid` if it has them.
  */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -39,7 +39,12 @@ export async function asLibrary(_subject, project, defer) {
   const { createHost } = await import("../../dist/host.js");
   const host = await createHost({ projectRoot: project.root });
   defer(() => host.close());
-  return { list: () => host.listTools(), call: (name, args) => host.callTool(name, args) };
+  return {
+    list: () => host.listTools(),
+    call: (name, args) => host.callTool(name, args),
+    readResource: (uri) => host.readResource(uri),
+    getPrompt: (name, args) => host.getPrompt(name, args),
+  };
 }
 
 function launchIn({ root, home, env: base }, command, env, defer) {
@@ -58,6 +63,8 @@ function clientOf({ child }, ask) {
     pid: child.pid,
     list: async () => (await ask("tools/list")).tools,
     call: (name, args) => ask("tools/call", { name, arguments: args }),
+    readResource: (uri) => ask("resources/read", { uri }),
+    getPrompt: (name, args) => ask("prompts/get", { name, arguments: args }),
   };
 }
 

@@ -41,6 +41,8 @@ export async function greet(send, protocol) {
 export function stdioTransport({ child, ended }) {
   const waiting = new Map();
   createInterface({ input: child.stdout }).on("line", (line) => {
+    // `node --watch` says on stdout that its server has ended.
+    if (child.killed) return;
     const message = JSON.parse(line);
     if (message.method) return;
     waiting.get(message.id)?.resolve(message);
@@ -75,10 +77,8 @@ export async function httpTransport({ child, ended }, protocol, token) {
   };
   return async (message) => {
     const { id, method, params } = message;
-    const routing = params?._meta && {
-      "mcp-method": method,
-      ...(params.name && { "mcp-name": params.name }),
-    };
+    const name = params?.name ?? params?.uri;
+    const routing = params?._meta && { "mcp-method": method, ...(name && { "mcp-name": name }) };
     const headers = { ...common, ...routing };
     const post = request({ host: "127.0.0.1", port, path: "/mcp", method: "POST", agent, headers });
     const [response] = await once(post.end(JSON.stringify(message)), "response");

@@ -1,6 +1,7 @@
 /**
  * Each measure, written once for every subject. `sample(rig)` gives one value or several, and each of
  * `figures` reduces them all to a number. The first `warmUps` samples are dropped.
+ * With a `rest`, each round starts by taking every subject through `rest.before`, and then waits `rest.ms` once.
  */
 import { setTimeout as delay } from "node:timers/promises";
 import { memoryOfTree } from "./processes.ts";
@@ -9,6 +10,8 @@ import { POLL_MS } from "./rig.ts";
 /** Lets what the last sample set off, such as the start of a spare process, come to its end. */
 const PAUSE_MS = 200;
 const IDLE_MS = 1000;
+/** Just past the minute after which toolbay lets its spare process go. */
+const REST_MS = 65_000;
 const BURST = { saves: 10, gapMs: 30 };
 const RUN = { ms: 200, mostCalls: 50_000 };
 const IN_FLIGHT = 64;
@@ -152,6 +155,13 @@ function repeated(id, figure, what, work) {
 const bigText = { text: FIVE_MB.text.repeat(FIVE_MB.times), times: 0 };
 /** V8 takes some 7,000 calls to finish optimising, so a slower subject would be measured before it had. */
 export const CALL = { ...repeated("call", "Call p50, ms", "Calls", (rig) => rig.call()), warmUps: 6 };
+/** A briefer `CALL`, so that every feature can be timed through every interface. */
+export const ROUND_TRIP = {
+  ...repeated("trip", "Round trip p50, ms", "After a third of the warm-up that calls get, requests", (rig) =>
+    rig.call(),
+  ),
+  needsNoCache: true,
+};
 export const LIST = repeated("list", "List p50, ms", "Lists", (rig) => rig.list());
 export const BIG_ARGUMENTS = repeated("arguments", "5 MB arguments, ms", "Calls", (rig) => rig.call(bigText));
 export const BIG_RESULT = repeated("result", "5 MB result, ms", "Calls", (rig) => rig.call(FIVE_MB));
@@ -177,12 +187,26 @@ export const MEMORY = {
   samples: 1,
   figures: {
     "Idle RSS after the list, MiB": medianOf(({ listed }) => listed.rss),
-    "Idle RSS after a call, MiB": medianOf(({ called }) => called.rss),
+    "RSS 1 s after a call, MiB": medianOf(({ called }) => called.rss),
     "Idle PSS after the list, MiB": medianOf(({ listed }) => listed.pss),
-    "Idle PSS after a call, MiB": medianOf(({ called }) => called.pss),
+    "PSS 1 s after a call, MiB": medianOf(({ called }) => called.pss),
   },
   sample: restarting(async (rig) => {
     const weigh = () => delay(IDLE_MS).then(() => memoryOfTree(rig.pid));
     return { listed: await rig.start().then(weigh), called: await rig.call().then(weigh) };
   }),
+};
+
+export const AT_REST = {
+  id: "rest",
+  method:
+    `After a warm start, a list and one call, all subjects wait together, for ${REST_MS / 1000} s from the last one's call. ` +
+    "Then each in turn has its whole process tree weighed, and one save timed to its new answer.",
+  samples: 1,
+  figures: {
+    "RSS at rest after a call, MiB": medianOf(({ rss }) => rss),
+    "First save after a rest, ms": medianOf(({ answer }) => answer),
+  },
+  rest: { ms: REST_MS, before: (rig) => rig.start().then(() => rig.call()) },
+  sample: restarting(async (rig) => ({ ...memoryOfTree(rig.pid), ...(await save(rig)) })),
 };

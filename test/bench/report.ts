@@ -77,18 +77,24 @@ function figureRows(subjects, cells) {
 }
 
 /** None if either figure was not taken. */
-function ratioRow({ own, base, atMost, atLeast }, cells) {
+function ratioRow({ own, base, ...bound }, cells) {
   const [top, bottom] = [find(cells, own), find(cells, base)];
   if (!top || !bottom || top.error || bottom.error) return [];
   const ratio = figureOf(top, own.figure) / figureOf(bottom, base.figure);
-  const isMet = atMost === undefined ? ratio >= atLeast : ratio <= atMost;
   const words = (place) => [place.subject.name, place.workload.label, nameOf(place)];
   const [subject, workload, name] = words(own);
   const difference = words(base).filter((word) => !words(own).includes(word));
-  const bound = atMost === undefined ? `at least ${atLeast}` : `at most ${atMost}`;
-  return [
-    [name, `${subject}, ${workload}`, difference.join(": "), format(ratio), bound, isMet ? "met" : "MISSED"],
-  ];
+  return [[name, `${subject}, ${workload}`, difference.join(": "), format(ratio), ...verdict(ratio, bound)]];
+}
+
+/** The target and the outcome. `as` names what the figure is held as, where that is not what its name says. */
+function verdict(ratio, { atMost, atLeast, below, as }) {
+  const judge = (bound, isMet) =>
+    [bound, isMet ? "met" : "MISSED"].map((words) => (as ? `${words} as ${as}` : words));
+  if (atMost) return judge(`at most ${atMost}`, ratio <= atMost);
+  if (atLeast) return judge(`at least ${atLeast}`, ratio >= atLeast);
+  if (below) return judge(`below ${below}`, ratio < below);
+  return ["none", "comparison"];
 }
 
 function format(value) {

@@ -95,7 +95,8 @@ export class Rig {
   }
 
   async #answer(args) {
-    const { content, isError } = await this.#client.call(this.#names[0], args);
+    const { ask = (client) => client.call(this.#names[0], args) } = this.workload;
+    const { content, isError } = await ask(this.#client, args);
     if (isError || content.length !== 1) throw new Error(JSON.stringify(content).slice(0, 1000));
     return content[0].text;
   }

@@ -21,9 +21,13 @@ export function plan({ subjects, trials }, isWanted) {
 /** Gives each cell its `samples`, or an `error`. A count of `samples` overrules each measure's own and the budget. */
 export async function runTrial(cells, { samples, budgetMs }) {
   const rigs = new Set(cells.map(({ rig }) => rig));
+  const needsCache = cells.some(({ measure }) => !measure.needsNoCache);
   // One at a time, each subject fills its caches.
   for (const rig of rigs) {
-    const error = await failureOf(() => rig.create().then(() => rig.start()));
+    const error = await failureOf(async () => {
+      await rig.create();
+      if (needsCache) await rig.start();
+    });
     await rig.stop();
     for (const cell of cells) if (cell.rig === rig) Object.assign(cell, { samples: [], spentMs: 0, error });
   }
@@ -39,21 +43,31 @@ export async function runTrial(cells, { samples, budgetMs }) {
 }
 
 /** Turns spread the machine's drift over all subjects. They run to and fro, so that none is always first. */
-async function takeTurns(cells, { sample, warmUps = 0 }, wantsMore) {
+async function takeTurns(cells, { sample, warmUps = 0, rest }, wantsMore) {
   for (let round = -warmUps; ; round++) {
     const due = cells.filter((cell) => !cell.error && wantsMore(cell));
     if (due.length === 0) return;
+    if (rest) {
+      for (const cell of due) await attempt(cell, () => rest.before(cell.rig));
+      await delay(rest.ms);
+    }
     for (const cell of round % 2 ? due.reverse() : due) {
-      cell.error = await failureOf(async () => {
+      // One run fills every cache that outlives a process.
+      if (cell.error || (cell.subject.isOneShot && round < -1)) continue;
+      await attempt(cell, async () => {
         const start = performance.now();
         const value = await sample(cell.rig);
         if (round < 0) return;
         cell.samples.push(value);
         cell.spentMs += performance.now() - start;
       });
-      if (cell.error) await cell.rig.stop();
     }
   }
+}
+
+async function attempt(cell, work) {
+  cell.error = await failureOf(work);
+  if (cell.error) await cell.rig.stop();
 }
 
 async function failureOf(work) {

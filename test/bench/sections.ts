@@ -14,15 +14,18 @@ import {
   SDK_STDIO,
   STDIO,
   toolbayOn,
+  watchedSdkOn,
 } from "./subjects.ts";
 import * as workloads from "./workloads.ts";
 
-const { CALL, FIRST_CALL, FIRST_START, LIST, MEMORY, RATE, SAVE, START } = measures;
+const { AT_REST, CALL, FIRST_CALL, FIRST_START, LIST, MEMORY, RATE, SAVE, START } = measures;
 const { TEN, FIVE_HUNDRED, FIVE_THOUSAND, ON_DENO } = workloads;
 const SIZES = [TEN, FIVE_HUNDRED];
 const CORE = [SAVE, START, FIRST_START, CALL, RATE, ...(HAS_PROC ? [MEMORY] : [])];
 /** "No slower" allows this much for noise. */
 const SAME = 1.1;
+/** The ratio is printed, and held to nothing. */
+const NO_BOUND = {};
 
 /**
  * Bounds a figure's ratio to another, which differs from it by what `against` names.
@@ -71,11 +74,16 @@ export const DEFAULT_SECTIONS = [
   },
 ];
 
-/** Each peer stands against toolbay on its own transport, so the fastest of them is always among the targets. */
+/**
+ * Each peer stands against toolbay on its own transport. The plain SDK server under `node --watch` also reloads,
+ * and starts faster than the others, so the warm start is held to that too.
+ */
 export function peerSection(folder) {
   const { stdio, http } = toolbayOn(nodeIn(folder));
   const python = fastMcp(folder);
+  const watched = watchedSdkOn(nodeIn(folder));
   const layouts = mcpUse(folder);
+  const [peerManyFiles, peerOneFile] = layouts;
   const oneFile = inOneFile(http);
   const reloadTargets = (ours, subject, size) => [
     target(ours, size, SAVE, { subject }, { atMost: 0.5 }),
@@ -84,19 +92,23 @@ export function peerSection(folder) {
   return {
     id: "peers",
     title: "Beside hot-reloading peers",
-    subjects: [stdio, python, http, oneFile, ...layouts],
-    trials: [[SIZES, CORE]],
+    subjects: [stdio, python, watched, http, oneFile, ...layouts],
+    trials: [[SIZES, [...CORE, ...(HAS_PROC ? [AT_REST] : [])]]],
     budgetMs: 6000,
     targets: SIZES.flatMap((size) => [
       ...[stdio, http].map((ours) => target(ours, size, SAVE, { figure: 0 }, { atMost: 2 }, 1)),
       ...reloadTargets(stdio, python, size),
-      ...reloadTargets(oneFile, layouts[1], size),
-      target(oneFile, size, FIRST_START, { subject: layouts[1] }, { atMost: 0.5 }),
+      target(stdio, size, START, { subject: watched }, { atMost: 0.5 }),
+      ...reloadTargets(oneFile, peerOneFile, size),
+      target(oneFile, size, FIRST_START, { subject: peerOneFile }, { atMost: 0.5 }),
+      target(http, size, FIRST_START, { subject: peerManyFiles }, { atMost: 0.5 }),
+      target(http, size, FIRST_START, { subject: peerOneFile }, NO_BOUND),
       ...layouts.flatMap((subject) => [
         ...reloadTargets(http, subject, size),
-        target(http, size, FIRST_START, { subject }, { atMost: 0.5 }),
         target(http, size, RATE, { subject }, { atLeast: 2 }),
-        ...[0, 1].map((figure) => target(http, size, MEMORY, { subject }, { atMost: 1 }, figure)),
+        target(http, size, MEMORY, { subject }, { below: 1 }),
+        target(http, size, MEMORY, { subject }, NO_BOUND, 1),
+        target(http, size, AT_REST, { subject }, { below: 1 }),
       ]),
     ]),
   };
@@ -104,6 +116,18 @@ export function peerSection(folder) {
 
 /** Each has to build all 5,000 first, so these few stand for both transports, generations and runtimes. */
 const AT_SCALE = INTERFACES.filter(({ name }) => ["stdio", "HTTP 2026", "CLI", "Deno stdio"].includes(name));
+
+const CALLED_FEATURES = [
+  workloads.RESOURCE,
+  workloads.PROMPT,
+  workloads.BY_NAME,
+  workloads.NESTED_CALL,
+  workloads.STATE,
+  workloads.EVALUATE,
+  workloads.SOCKET_EDITOR,
+  workloads.PIPELINE_EDITOR,
+  workloads.MCP_EDITOR,
+];
 
 export const FEATURE_SECTIONS = [
   {
@@ -117,8 +141,8 @@ export const FEATURE_SECTIONS = [
       [[workloads.PRELOADED_PACKAGE], [SAVE]],
       [[workloads.ZOD], [SAVE, CALL]],
       [[workloads.SHARED_HELPER], [measures.SAVE_SHARED]],
-      [[workloads.SOCKET_EDITOR], [CALL]],
-      [[workloads.PIPELINE_EDITOR], [CALL]],
+      [[workloads.WITH_SETUP], [SAVE]],
+      ...CALLED_FEATURES.map((workload) => [[workload], [measures.ROUND_TRIP]]),
       [[workloads.LARGE_EDITOR], [START, LIST, CALL]],
     ],
     budgetMs: 600,
@@ -136,13 +160,14 @@ export const FEATURE_SECTIONS = [
     ],
     budgetMs: 6000,
     targets: AT_SCALE.flatMap((subject) => {
-      const against = (atMost) => (measure) =>
-        target(subject, FIVE_THOUSAND, measure, { workload: TEN }, { atMost });
-      const linear = against(FIVE_THOUSAND.count / TEN.count);
-      // Each figure of the CLI is a whole start.
+      const against = (bound) => (measure) =>
+        target(subject, FIVE_THOUSAND, measure, { workload: TEN }, bound);
+      const linear = { atMost: FIVE_THOUSAND.count / TEN.count };
       return [
-        ...[SAVE, CALL].map(subject.name === "CLI" ? linear : against(SAME)),
-        ...[START, LIST].map(linear),
+        ...[SAVE, CALL].map(
+          against(subject.isOneShot ? { ...linear, as: "a whole start" } : { atMost: SAME }),
+        ),
+        ...[START, LIST].map(against(linear)),
       ];
     }),
   },

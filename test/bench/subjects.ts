@@ -1,7 +1,8 @@
 /**
  * A subject is a `command`, reached `via` one of the interfaces, with the `files` of its project and the
  * `packages` that it sees. It has an `edit` if it reloads, `lags` if it may answer from the old code for a
- * while after a save, `isPeer` if it is another project's, and `skips` the measures that do not apply to it.
+ * while after a save, `isPeer` if it is another project's, `isOneShot` if no process of it outlives its call,
+ * and `skips` the measures that do not apply to it.
  */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -40,7 +41,8 @@ export function inOneFile(subject) {
 }
 
 export const { stdio: STDIO, http: HTTP } = toolbayOn(process.execPath);
-const onDeno = toolbayOn(DENO, "run", "-A", "--no-config", "--no-lock", "--node-modules-dir=manual");
+const DENO_RUN = [DENO, "run", "-A", "--no-config", "--no-lock", "--node-modules-dir=manual"];
+const onDeno = toolbayOn(...DENO_RUN);
 export const DENO_STDIO = { ...onDeno.stdio, name: "Deno host, stdio" };
 
 export const INTERFACES = [
@@ -49,20 +51,39 @@ export const INTERFACES = [
   { ...HTTP, name: "HTTP" },
   { ...HTTP, name: "HTTP 2026", protocol: STATELESS_PROTOCOL },
   { ...TOOLBAY, name: "library", via: asLibrary },
-  {
-    ...TOOLBAY,
-    name: "CLI",
-    via: fromShell,
-    command: [process.execPath, CLI],
-    // No process outlives its call, so each call is a first one and each list a start.
-    skips: (measure) => ["first-call", "burst", "start"].includes(measure.id),
-  },
+  commandLine("CLI", process.execPath),
   { ...onDeno.stdio, name: "Deno stdio" },
+  { ...onDeno.stdio, name: "Deno stdio 2026", protocol: STATELESS_PROTOCOL },
   { ...onDeno.http, name: "Deno HTTP" },
+  commandLine("Deno CLI", ...DENO_RUN),
 ];
+
+function commandLine(name, ...runtime) {
+  return {
+    ...TOOLBAY,
+    name,
+    via: fromShell,
+    command: [...runtime, CLI],
+    isOneShot: true,
+    // Each call is a first one and each list a start, and no command reads a resource or gets a prompt.
+    skips: (measure, workload) =>
+      ["first-call", "burst", "start"].includes(measure.id) || ["resource", "prompt"].includes(workload.id),
+  };
+}
 
 export const SDK_STDIO = plainSdk("SDK stdio", overStdio, "stdio.mjs");
 export const SDK_HTTP = plainSdk("SDK HTTP", overHttp, "http.mjs");
+
+/** It reloads by restarting, so its start is all that is measured. */
+export function watchedSdkOn(node) {
+  return {
+    ...SDK_STDIO,
+    name: "SDK, node --watch",
+    command: [node, "--watch", "stdio.mjs"],
+    isPeer: true,
+    skips: (measure) => measure.id !== "start",
+  };
+}
 
 /** All of its tools are in one JavaScript file, so it has nothing to compile or discover. */
 function plainSdk(name, via, main) {

@@ -1,7 +1,10 @@
 /**
  * What a subject serves: `count` tools, each in a file of its own, of which the first is called and edited.
  * `edit(version)` gives the file to save. It and `files` are toolbay's; other subjects go by the count alone.
+ * `ask(client, args)` stands in for the call of the first tool, and gives a tool's result.
  */
+import { BridgeSimulator, PipelineSimulator } from "../../src/testing/simulators/index.ts";
+import { McpSimulator } from "../editor/support/mcp-simulator.ts";
 import { DENO } from "../support/toolbay.ts";
 
 const FEW = 10;
@@ -115,12 +118,66 @@ export const SHARED_HELPER = workload("helper", "helper of 200 plugins", {
   edit: (version) => ({ "plugins/_helper.ts": `export ${declare(version)}` }),
 });
 
-export const SOCKET_EDITOR = withEditor("socket", "editor on a socket", "BridgeSimulator", 1);
-export const PIPELINE_EDITOR = withEditor("pipeline", "editor on HTTP", "PipelineSimulator", 1);
-export const LARGE_EDITOR = withEditor("commands", "editor of 300 commands", "PipelineSimulator", 300);
+export const WITH_SETUP = workload("setup", "plugin with setup", {
+  head: `import { definePlugin } from "toolbay";
+let answer;
+export const lifecycle = definePlugin({
+  setup() {
+    answer = (text, times) => ${ANSWER};
+    return () => { answer = undefined; };
+  },
+});`,
+  parts: { answer: "answer(text, times)" },
+});
+
+export const RESOURCE = workload("resource", "resource read", {
+  head: `import { defineResource } from "toolbay";
+export const resource = defineResource({
+  name: "repeat", description: "${DESCRIPTION}", uri: "repeat://{text}/{times}", read: ({ text, times }) => ${ANSWER},
+});`,
+  ask: async (client, { text, times }) => ({
+    content: (await client.readResource(`repeat://${text}/${times}`)).contents,
+  }),
+});
+
+export const PROMPT = workload("prompt", "prompt get", {
+  head: `import { definePrompt } from "toolbay";
+export const prompt = definePrompt({
+  name: "repeat", description: "${DESCRIPTION}", input: v.object({ text: v.string(), times: v.string() }),
+  render: ({ text, times }) => ${ANSWER},
+});`,
+  async ask(client, { text, times }) {
+    const { messages } = await client.getPrompt("repeat", { text, times: `${times}` });
+    return { content: messages.map(({ content }) => content) };
+  },
+});
+
+export const BY_NAME = workload("toolbay_call", "toolbay_call", {
+  ask: (client, args) => client.call("toolbay_call", { name: "tool_0", arguments: args }),
+});
+
+export const NESTED_CALL = workload("nested", "ctx.callTool", {
+  parts: { answer: 'ctx.callTool("tool_1", { text, times })' },
+});
+
+export const STATE = workload("state", "ctx.state, set and get", {
+  parts: { answer: `ctx.state.set("answer", ${ANSWER}).then(() => ctx.state.get("answer"))` },
+});
+
+const bridge = (options) => new BridgeSimulator(options);
+const pipeline = (options) => new PipelineSimulator(options);
+const relayed = (options) => new McpSimulator("stdio", options);
+export const SOCKET_EDITOR = withEditor("socket", "editor on a socket", bridge);
+export const PIPELINE_EDITOR = withEditor("pipeline", "editor on HTTP", pipeline);
+export const MCP_EDITOR = withEditor("mcp", "MCP editor on stdio", relayed);
+export const LARGE_EDITOR = withEditor("commands", "editor of 300 commands", pipeline, { commands: 300 });
+export const EVALUATE = withEditor("evaluate", "ctx.editor.evaluate, on a socket", bridge, {
+  head: 'import { csharp } from "toolbay";',
+  parts: { answer: `ctx.editor.evaluate(csharp\`var echo = \${${ANSWER}}; return echo;\`)` },
+});
 
 /** The first plugin's answer goes through a simulated editor, which runs in the benchmark's process. */
-function withEditor(id, label, simulator, commands) {
+function withEditor(id, label, simulate, { commands = 1, ...firstPlugin } = {}) {
   const editorTools = Array.from({ length: commands }, (_, index) => `command_${index}`);
   const tools = editorTools.map((name) => ({
     name,
@@ -128,19 +185,17 @@ function withEditor(id, label, simulator, commands) {
     inputSchema: { type: "object", properties: { message: { type: "string" } }, required: ["message"] },
     run: ({ message }) => ({ success: true, message }),
   }));
+  // No C# is compiled: the value is the literal in the source.
+  const evaluate = (source) => JSON.parse(/var echo = (".*?");/.exec(source)[1]);
   return workload(id, label, {
     parts: { answer: `(await ctx.editor.call("${editorTools.at(-1)}", { message: ${ANSWER} })).message` },
-    config: { editor: { expose: ["command_*"] } },
+    ...firstPlugin,
     editorTools,
-    async surround({ root, env, defer }) {
-      const simulators = await import("../../src/testing/simulators/index.ts");
-      const editor = new simulators[simulator]({
-        projectPath: root,
-        statusDir: env.UNITY_MCP_STATUS_DIR,
-        tools,
-      });
+    async surround({ root, env, defer, configure }) {
+      const editor = simulate({ projectPath: root, statusDir: env.UNITY_MCP_STATUS_DIR, tools, evaluate });
       defer(() => editor.quit());
       await editor.start();
+      configure({ editor: { ...editor.config, expose: ["command_*"] } });
     },
   });
 }
