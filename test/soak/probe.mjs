@@ -11,7 +11,7 @@ const MEASURES = {
     for (let round = 0; round < 3; round++) await delay(20, globalThis.gc());
     return process.memoryUsage().heapUsed;
   },
-  /** The heap without V8's compiled code, and without the feedback that it compiles from. */
+  /** The heap and the buffers that it holds, without V8's compiled code and the feedback that it compiles from. */
   async data() {
     const { snapshot, nodes } = await json(getHeapSnapshot());
     const {
@@ -21,7 +21,7 @@ const MEASURES = {
     const [type, size] = [fields.indexOf("type"), fields.indexOf("self_size")];
     let data = 0;
     for (let node = 0; node < nodes.length; node += fields.length) {
-      if (!["code", "native"].includes(types[nodes[node + type]])) data += nodes[node + size];
+      if (types[nodes[node + type]] !== "code") data += nodes[node + size];
     }
     return data;
   },

@@ -10,6 +10,8 @@ import { handlesOf, keepRunning, LINUX, mib, saveByRename, size, startShared } f
 
 const RELOADS = size({ short: 250, full: 2000 });
 const BASELINE = 100;
+/** From each client, ahead of the reloads. V8 keeps what it compiles in the heap, and by then has done the call path. */
+const FIRST_CALLS = 4000;
 
 /** Every other version has a setup that listens to the registry. Each leaves a timer behind, and logs. */
 const hot = (n, helper) =>
@@ -82,6 +84,11 @@ test(`${RELOADS} reloads under load fail no call, and leave nothing behind`, LIN
     data: await measure("data"),
   });
 
+  await Promise.all(
+    clients.map(async (client) => {
+      for (let n = 0; n < FIRST_CALLS; n++) await ok(client, "steady");
+    }),
+  );
   await reloadUpTo(BASELINE);
   const early = await weigh();
   await reloadUpTo(RELOADS);
@@ -97,8 +104,9 @@ test(`${RELOADS} reloads under load fail no call, and leave nothing behind`, LIN
   t.diagnostic(
     `${files("cache")} files in the cache, ${files("results")} spilled results, ${logs.length} log lines shown`,
   );
-  // V8 goes on compiling for thousands of reloads, and keeps that code in the heap. That is no leak.
-  assert.ok(late.data <= early.data * 1.1, "The data in the heap grew by over 10%");
+  // The whole heap may also shed start-up code, which would hide a leak of that size.
+  for (const part of ["heap", "data"])
+    assert.ok(late[part] <= early[part] * 1.1, `The ${part} grew by over 10%`);
   for (const what of ["processes", "descriptors", "watches"])
     assert.ok(late[what] <= early[what], `More ${what}`);
   assert.deepEqual([files("cache"), files("results"), logs.length], [2, 20, 40]);
