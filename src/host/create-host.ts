@@ -44,7 +44,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
   };
   const workshop = new Workshop(services, await locateProgram(), options);
   const plugins = new PluginSet(workshop, options.pluginFiles);
-  const router: Router = new Router(services, plugins);
+  const router: Router = new Router(services, plugins, workshop.spares);
   const announcer: Announcer = new Announcer(basics, () => plugins.busy.size);
 
   const applyConfig = (): void => {
@@ -91,7 +91,8 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
   };
   const list = async <Of extends Kind>(kind: Of): Promise<Listings[Of][]> => {
     await plugins.rescan();
-    if (!watching) setTimeout(warmUp, 1);
+    if (watching) workshop.spares.onUse();
+    else setTimeout(warmUp, 1);
     return registry.list(kind);
   };
 

@@ -189,7 +189,7 @@ export class Plugin implements Owner {
   async #reload(): Promise<void> {
     const began = performance.now();
     const { serving } = this;
-    if (this.#deservesProcess()) this.#workshop.rouseSpare(serving.version);
+    if (this.#deservesProcess()) this.#workshop.spares.rouse(serving.version);
     await this.#workshop.services.config.refresh();
     if (this.#controller.signal.aborted) this.#controller = new AbortController();
     const { signal } = this.#controller;
@@ -229,7 +229,7 @@ export class Plugin implements Owner {
     this.failure = verdict;
     if (outcome.type === "loaded" && serving.version === outcome.version) {
       this.#isRecalled = outcome.isRecalled ?? false;
-      if (this.#last) this.#workshop.expectReloads(outcome.version, true);
+      if (this.#last) this.#workshop.spares.onSave(outcome.version);
     } else if (serving.definitions?.hasSetup && !serving.instance) {
       // It was stopped to make way for a version whose setup then failed, or was overtaken.
       await this.#workshop.services.config.refresh();

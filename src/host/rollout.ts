@@ -5,7 +5,7 @@ import { HOST_SOURCE } from "./log.ts";
 import type { Serving } from "./serving.ts";
 import type { Source, Workshop } from "./workshop.ts";
 
-export interface RolloutContext {
+interface RolloutContext {
   workshop: Workshop;
   serving: Serving;
   /** Aborted once a later save or config has made the attempt pointless. */

@@ -9,12 +9,13 @@ import { Admission } from "./admission.ts";
 import type { Call } from "./call.ts";
 import type { PluginSet } from "./plugin-set.ts";
 import { disabledFault, type Entry, HOST_CLOSED, type Services } from "./services.ts";
+import type { Spares } from "./spares.ts";
 import { isOversized, spill } from "./spill.ts";
 
 const MAX_FAILURES_NAMED = 3;
 
 /** What a call is after. */
-export interface Target {
+interface Target {
   kind: "tool" | "prompt" | "resource";
   name: string;
   args?: unknown;
@@ -26,14 +27,16 @@ export interface Target {
 export class Router {
   readonly #services: Services;
   readonly #plugins: PluginSet;
+  readonly #spares: Spares;
   readonly #open = new Set<Call>();
   /** For clients' calls. Each plugin's session counts its own. */
   readonly #admission = new Admission();
   #isClosed = false;
 
-  constructor(services: Services, plugins: PluginSet) {
+  constructor(services: Services, plugins: PluginSet, spares: Spares) {
     this.#services = services;
     this.#plugins = plugins;
+    this.#spares = spares;
   }
 
   async callTool(name: string, args: unknown, call: Call): Promise<ToolResult> {
@@ -67,6 +70,7 @@ export class Router {
   async send(call: Call, target: Target): Promise<unknown> {
     if (this.#isClosed) throw new ToolbayError(HOST_CLOSED);
     const bytes = call.isNested ? undefined : this.#admission.enter(target.args ?? target.name);
+    if (!call.isNested) this.#spares.onUse();
     this.#open.add(call);
     try {
       return await call.run(() => this.#dispatch(call, target));

@@ -17,7 +17,7 @@ const MAX_BACK_OFF_MS = 5000;
 /** A `setup` that is killed leaves no cleanup to run, so it gets this long before a later save overtakes it. */
 const SETUP_GRACE_MS = 1000;
 
-export interface ServingListener {
+interface ServingListener {
   /** Plugin code is about to run, and may take long. */
   onLoadStart(): void;
   /** Asked while a `setup` takes long: whether the files or the config have moved on. */
@@ -71,7 +71,7 @@ export class Serving {
   async #loadWith(launch: Launch, version: Version, signal: AbortSignal): Promise<Instance> {
     const { pool, services } = this.#workshop;
     const instance = new Instance(version, await pool.take(launch), services, {
-      onPublish: (from) => from === this.instance && this.publish(version, from.definitions),
+      onPublish: (from) => from === this.instance && this.#publish(version, from.definitions),
       onRefresh: (from) => from === this.instance && services.registry.refresh(this.#owner),
       onEnd: (from, fault) => from === this.instance && this.#crashed(from, fault),
     });
@@ -96,7 +96,7 @@ export class Serving {
     if (version !== this.version) this.crashes = 0;
     this.fault = undefined;
     this.instance = instance;
-    this.publish(version, instance?.definitions ?? definitions);
+    this.#publish(version, instance?.definitions ?? definitions);
     if (instance?.fault) this.#crashed(instance, instance.fault);
     else if (instance && !definitions.hasSetup && !version.parts.isInspected)
       this.#retireIfUncalled(instance);
@@ -114,7 +114,7 @@ export class Serving {
     try {
       const instance = await this.load(version, signal);
       await this.replace(version, instance.definitions, instance);
-      this.#workshop.expectReloads(version, false);
+      this.#workshop.spares.onStart(version);
     } catch (error) {
       if (signal.aborted) return false;
       this.#recordCrash(toFault(error, "LOAD_FAILED"));
@@ -132,7 +132,7 @@ export class Serving {
     await stopped;
   }
 
-  publish(version: Version, definitions: Definitions): void {
+  #publish(version: Version, definitions: Definitions): void {
     this.version = version;
     this.definitions = definitions;
     this.isDistrusted = false;

@@ -10,6 +10,7 @@ import { ProcessPool } from "../runner/pool.ts";
 import type { Program } from "../runner/program.ts";
 import { DefinitionReader } from "../runner/reader.ts";
 import { HOST_CLOSED, type Services } from "./services.ts";
+import { Spares } from "./spares.ts";
 import type { HostOptions } from "./types.ts";
 import { Version } from "./version.ts";
 
@@ -27,7 +28,7 @@ export interface Source {
   key: string;
 }
 
-export interface Known {
+interface Known {
   version: Version;
   definitions: Definitions;
 }
@@ -35,6 +36,7 @@ export interface Known {
 /** What all plugins share to get from source files to a version: the bundler, the cache and the processes. */
 export class Workshop {
   readonly pool = new ProcessPool();
+  readonly spares: Spares;
   readonly services: Services;
   readonly #program: Program;
   readonly #options: HostOptions;
@@ -52,6 +54,7 @@ export class Workshop {
     this.#cache = new BuildCache(services.projectRoot);
     this.#hostKey = digest([program.id, HOST_RUNTIME, services.projectRoot].join("\n"));
     this.#standardLaunch = standardLaunch(this.#site());
+    this.spares = new Spares(this.pool, this.#standardLaunch, options.watch !== false);
     this.#reader = new DefinitionReader(this.pool, this.#standardLaunch);
   }
 
@@ -98,20 +101,9 @@ export class Workshop {
 
   /** Gets a long-lived host ready for its first save. */
   async warmUp(isPlugin: (id: string) => boolean): Promise<void> {
-    this.pool.keepSpare(this.#standardLaunch);
+    this.spares.begin();
     if (!this.#options.pluginFiles) this.#cache.prune(isPlugin);
     await (await import("../loader/bundle.ts")).warmUpBundler();
-  }
-
-  /** The next version most likely runs as the current one does. */
-  rouseSpare(current: Version | undefined): void {
-    this.pool.rouse(current?.parts.launch ?? this.#standardLaunch);
-  }
-
-  /** One spare for a plugin that was called, and two for one that is being edited. */
-  expectReloads({ parts }: Version, isEditing: boolean): void {
-    if (this.#options.watch !== false && !parts.isInspected)
-      this.pool.expectReloads(parts.launch, isEditing ? 2 : 1);
   }
 
   async close(): Promise<void> {

@@ -7,7 +7,7 @@ interface Watch {
   close(): Promise<void>;
 }
 
-export interface WatchListener {
+interface WatchListener {
   /** A file or folder directly inside a watched folder changed, or that folder itself came or went. */
   onPath(path: string, isFolder: boolean): void;
   /** The system's own word of a path. It comes ahead of `onPath`, if at all, and may mean anything. */

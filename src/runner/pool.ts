@@ -7,17 +7,19 @@ import { Reaper } from "./reaper.ts";
 
 /** Starting a process blocks the host for a moment, so it waits until the save has had its answer. */
 const REFILL_DELAY_MS = 10;
-/** How long extra spares are kept after the last sign that someone is editing. */
-const EDITING_MS = 120_000;
 const MAX_SHELVES = 4;
+
+/** A reason to hold spares: how many, and for how long after the last sign of it. */
+export interface Demand {
+  spares: number;
+  ms: number;
+}
 
 interface Shelf {
   launch: Launch;
   spares: PluginProcess[];
-  wanted: number;
-  /** What `wanted` falls back to when editing stops. */
-  standing: number;
-  expiry?: NodeJS.Timeout;
+  /** Each with the timer that ends it. */
+  demands: Map<Demand, NodeJS.Timeout>;
 }
 
 /** Every process of one host, and the spares that let a reload skip a process's start. */
@@ -45,7 +47,7 @@ export class ProcessPool {
 
   /** Starts a spare now, for a load that is sure to come. */
   startSpare(launch: Launch): void {
-    const { spares } = this.#shelve(launch, 0);
+    const { spares } = this.#shelve(launch);
     if (spares.length === 0) spares.push(this.#start(launch));
   }
 
@@ -54,16 +56,13 @@ export class ProcessPool {
     this.#shelves.get(launch.key)?.spares[0]?.channel.notify("rouse", null);
   }
 
-  /** Keeps one spare for as long as the host runs. */
-  keepSpare(launch: Launch): void {
-    this.#shelve(launch, 1).standing = 1;
-  }
-
-  /** Keeps `count` spares for a while. */
-  expectReloads(launch: Launch, count: number): void {
-    const shelf = this.#shelve(launch, count);
-    clearTimeout(shelf.expiry);
-    shelf.expiry = setTimeout(() => this.#shrink(shelf), EDITING_MS).unref();
+  /** Begins a demand for spares, or renews it. */
+  expect(launch: Launch, demand: Demand): void {
+    const shelf = this.#shelve(launch);
+    const timer = shelf.demands.get(demand);
+    if (timer) timer.refresh();
+    else shelf.demands.set(demand, setTimeout(() => this.#end(shelf, [demand]), demand.ms).unref());
+    if (shelf.spares.length < demand.spares) this.#refillSoon();
   }
 
   async close(fault: Fault): Promise<void> {
@@ -74,22 +73,22 @@ export class ProcessPool {
     await Promise.all([this.#reaper.close(), ...processes.map((process) => process.exited)]);
   }
 
-  #shelve(launch: Launch, count: number): Shelf {
-    const shelf = this.#shelves.get(launch.key) ?? { launch, spares: [], wanted: 0, standing: 0 };
-    shelf.wanted = Math.max(shelf.wanted, count);
+  #shelve(launch: Launch): Shelf {
+    const shelf = this.#shelves.get(launch.key) ?? { launch, spares: [], demands: new Map() };
     this.#shelves.delete(launch.key);
     this.#shelves.set(launch.key, shelf);
-    const oldest = [...this.#shelves.values()].find(({ standing }) => standing === 0);
-    if (oldest && this.#shelves.size > MAX_SHELVES) this.#shrink(oldest);
-    this.#refillSoon();
+    const [oldest] = this.#shelves.size > MAX_SHELVES ? this.#shelves.values() : [];
+    if (oldest) this.#end(oldest, [...oldest.demands.keys()]);
     return shelf;
   }
 
-  #shrink(shelf: Shelf): void {
-    clearTimeout(shelf.expiry);
-    shelf.wanted = shelf.standing;
-    for (const spare of shelf.spares.splice(shelf.wanted)) spare.kill();
-    if (shelf.wanted === 0) this.#shelves.delete(shelf.launch.key);
+  #end(shelf: Shelf, demands: Demand[]): void {
+    for (const demand of demands) {
+      clearTimeout(shelf.demands.get(demand));
+      shelf.demands.delete(demand);
+    }
+    for (const spare of shelf.spares.splice(wanted(shelf))) spare.kill();
+    if (shelf.demands.size === 0) this.#shelves.delete(shelf.launch.key);
   }
 
   #refillSoon(): void {
@@ -97,8 +96,8 @@ export class ProcessPool {
     this.#refill ??= setTimeout(() => {
       this.#refill = undefined;
       try {
-        for (const { launch, spares, wanted } of this.#shelves.values()) {
-          while (spares.length < wanted) spares.push(this.#start(launch));
+        for (const shelf of this.#shelves.values()) {
+          while (shelf.spares.length < wanted(shelf)) shelf.spares.push(this.#start(shelf.launch));
         }
       } catch {
         // Whoever next needs a process meets the same error, and can report it.
@@ -113,6 +112,10 @@ export class ProcessPool {
     void process.exited.then(() => this.#processes.delete(process));
     return process;
   }
+}
+
+function wanted({ demands }: Shelf): number {
+  return Math.max(0, ...Array.from(demands.keys(), ({ spares }) => spares));
 }
 
 async function ready(process: PluginProcess): Promise<PluginProcess> {

@@ -42,8 +42,8 @@ export class Recorder {
 }
 
 /** For the few things that send no event, such as the end of a process that is not our child. */
-export async function eventually(check) {
-  for (const end = Date.now() + GIVE_UP_MS; Date.now() < end; await delay(10)) {
+export async function eventually(check, giveUpMs = GIVE_UP_MS) {
+  for (const end = Date.now() + giveUpMs; Date.now() < end; await delay(10)) {
     const value = await check();
     if (value) return value;
   }
