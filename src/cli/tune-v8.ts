@@ -4,8 +4,6 @@ import { setFlagsFromString } from "node:v8";
 const FLAGS = [
   // The middle compiler spends a core on code that runs once a save, just when esbuild needs it.
   "--no-maglev",
-  // That code would otherwise stay in the interpreter for the first dozens of saves.
-  "--always-sparkplug",
   // Over a long day most of the host gets optimised, and with the default of 920 that code swells the heap.
   "--max-inlined-bytecode-size-cumulative=300",
 ];
