@@ -5,10 +5,10 @@ import { digest, type Inputs } from "../config/inputs.ts";
 import { displayPath } from "../config/paths.ts";
 import type { PluginSettings } from "../config/plugin-settings.ts";
 import type { DenoProject } from "./deno-project.ts";
-import { type BuildOptions, type Built, builtOf, runEsbuild } from "./esbuild-service.ts";
+import { type Built, builtOf, type CodeOptions, runBuild, runTransform } from "./esbuild-service.ts";
 import { planPreload } from "./preload.ts";
 import { ImportResolver } from "./resolve.ts";
-import { buildSingleFile } from "./single-file.ts";
+import { compileSingleFile, importsOnly } from "./single-file.ts";
 import { bundlePath } from "./source-map.ts";
 import { META_DEFINES, SourceReader } from "./sources.ts";
 import { findTsconfig } from "./tsconfig.ts";
@@ -29,6 +29,7 @@ export interface BuildRequest {
 export interface Bundle {
   code: string;
   sourceMap: string;
+  insertions?: Built["insertions"];
   /** Changes with anything that would behave differently, but not with comments or layout. */
   hash: string;
   usesDenoGlobal: boolean;
@@ -45,61 +46,70 @@ export interface Bundle {
   warnings: string[];
 }
 
-/** To be lowered or refused. With a `target` in its place, esbuild goes through all its tables at each build. */
-const NOT_IN_NODE_20 = { decorators: false, using: false, "import-defer": false, "import-source": false };
-
 /** esbuild rewrites only unbound names, which tells the global from a local variable, a string or a comment. */
 const DENO_MARK = "$Deno$";
+
+const CODE: CodeOptions = {
+  format: "esm",
+  platform: "node",
+  // What Node 20 lacks. With a `target` in its place, esbuild goes through all its tables at each build.
+  supported: { decorators: false, using: false, "import-defer": false, "import-source": false },
+  define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
+  treeShaking: true,
+  minifyWhitespace: true,
+  legalComments: "none",
+  sourcemap: "external",
+  sourcesContent: false,
+  logLevel: "silent",
+};
 
 /** esbuild renames a class that refers to itself, or shares its name with another, and `.name` would show it. */
 const RENAMED_CLASS = /=class _|\d=class\b/;
 
 /** Bundles a plugin's own files. Packages stay outside: native addons and much CommonJS cannot be bundled. */
 export async function bundlePlugin(request: BuildRequest, inlineModules = false): Promise<Bundle> {
-  const { projectRoot, inputs } = request;
+  const { projectRoot, provided, inputs } = request;
   const entry = realpathSync.native(request.entry);
   const resolver = new ImportResolver({ ...request, entry }, inlineModules);
   const sources = new SourceReader({ ...request, entry });
   // Through the link too, so that pointing it elsewhere counts as a change.
   if (entry !== request.entry) inputs.read(request.entry);
 
-  const options: BuildOptions = {
-    absWorkingDir: projectRoot,
-    outfile: bundlePath(projectRoot),
-    write: false,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    supported: NOT_IN_NODE_20,
-    define: { ...META_DEFINES, Deno: DENO_MARK, "globalThis.Deno": `globalThis.${DENO_MARK}` },
-    minifyWhitespace: true,
-    legalComments: "none",
-    sourcemap: "external",
-    sourcesContent: false,
-    logLevel: "silent",
-    logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
-  };
-  const build = async (settings: BuildOptions): Promise<Built> =>
-    (await buildSingleFile(settings, entry, sources.entry, request)) ??
-    (await runEsbuild({
-      ...settings,
+  const bundle = (options: CodeOptions): Promise<Built> =>
+    runBuild({
+      ...options,
+      absWorkingDir: projectRoot,
+      outfile: bundlePath(projectRoot),
+      write: false,
+      bundle: true,
       mainFields: ["main", "module"],
       conditions: ["node"],
+      logOverride: { "import-is-undefined": "error", "unsupported-dynamic-import": "warning" },
       tsconfig: findTsconfig(entry, inputs),
       entryPoints: ["toolbay:entry"],
       plugins: [resolver.plugin, sources.plugin],
     }).then(builtOf, (error) => {
       throw buildFailure(projectRoot, error);
-    }));
-  let result = await build(options);
+    });
+  const build = async (options: CodeOptions): Promise<Built> => {
+    const compile = (): Promise<Built | undefined> =>
+      compileSingleFile(options, entry, sources.entry, request);
+    if (importsOnly(Object.keys(provided), `${sources.entry.contents}`))
+      return (await compile()) ?? (await bundle(options));
+    const bundled = await bundle(options);
+    // The routes give different code, so an import in a comment must not choose between them.
+    const wasMisled = sources.filesRead === 1 && importsOnly(Object.values(provided), bundled.code);
+    return (wasMisled ? await compile() : undefined) ?? bundled;
+  };
+  let result = await build(CODE);
   // Not always: its helper gets into functions that are sent elsewhere as text, such as to a browser.
-  if (RENAMED_CLASS.test(result.code)) result = await build({ ...options, keepNames: true });
+  if (RENAMED_CLASS.test(result.code)) result = await build({ ...CODE, keepNames: true });
 
   const remoteImports = [...resolver.remoteImports].sort();
   // When Deno fetches packages itself, it cannot follow the imports of a module in `node_modules`.
   if (remoteImports.length > 0 && resolver.hasModulePackages) return bundlePlugin(request, true);
 
-  const { sourceMap, code: output } = result;
+  const { sourceMap, insertions, code: output } = result;
   const code =
     output.replaceAll(DENO_MARK, " Deno ") + (output.includes("__require") ? requireShim(entry) : "");
   const { denoProject } = resolver;
@@ -114,6 +124,7 @@ export async function bundlePlugin(request: BuildRequest, inlineModules = false)
   return {
     code,
     sourceMap,
+    insertions,
     hash: digest(code + packages),
     usesDenoGlobal: output.includes(DENO_MARK),
     remoteImports,
@@ -167,5 +178,5 @@ function describeWarning(projectRoot: string, warning: Message): string {
 
 /** Starts esbuild's service, so that the first save does not have to. */
 export async function warmUpBundler(): Promise<void> {
-  await runEsbuild({ stdin: { contents: "", loader: "ts" }, write: false, supported: NOT_IN_NODE_20 });
+  await runTransform("", CODE);
 }

@@ -1,7 +1,15 @@
 import { Buffer } from "node:buffer";
 import { isAbsolute, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { type EncodedSourceMap, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import {
+  decodedMap,
+  decodedMappings,
+  type EncodedSourceMap,
+  encodedMap,
+  originalPositionFor,
+  presortedDecodedMap,
+  TraceMap,
+} from "@jridgewell/trace-mapping";
 import type { SourceLocation } from "../api/fault.ts";
 import { displayPath } from "../config/paths.ts";
 import type { Bundle } from "./bundle.ts";
@@ -23,6 +31,10 @@ function traceMap(projectRoot: string, bundle: Bundle): TraceMap {
     source && isAbsolute(source) ? pathToFileURL(source).href : source,
   );
   const traced = new TraceMap({ ...map, sources }, pathToFileURL(bundlePath(projectRoot)).href);
+  for (const segment of decodedMappings(traced)[0] ?? []) {
+    const before = bundle.insertions?.filter(({ column }) => column <= segment[0]) ?? [];
+    for (const { length } of before) segment[0] += length;
+  }
   parsed.set(bundle, traced);
   return traced;
 }
@@ -45,7 +57,14 @@ export function originalLocation(
 
 /** The bundle with its map inside, naming the author's files in full, for a debugger. */
 export function withInlineMap(projectRoot: string, bundle: Bundle): string {
-  const map = { ...JSON.parse(bundle.sourceMap), sources: traceMap(projectRoot, bundle).resolvedSources };
+  const traced = traceMap(projectRoot, bundle);
+  const map = encodedMap(
+    presortedDecodedMap({
+      ...decodedMap(traced),
+      mappings: [...decodedMappings(traced)],
+      sources: traced.resolvedSources,
+    }),
+  );
   const encoded = Buffer.from(JSON.stringify(map)).toString("base64");
   // Not one template: minified, that starts a line of our own bundle with the comment, and Deno cuts it off.
   return [bundle.code, `//# sourceMappingURL=data:application/json;base64,${encoded}`].join("\n");

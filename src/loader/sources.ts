@@ -58,6 +58,7 @@ export class SourceReader {
   };
 
   readonly entry: Source;
+  filesRead = 0;
 
   readonly #request: BuildRequest;
 
@@ -68,6 +69,7 @@ export class SourceReader {
 
   #load(path: string, type?: string): Source {
     const { inputs } = this.#request;
+    this.filesRead++;
     this.#requireReadable(path);
     if (inputs.sizeWith(path) > MAX_SOURCE_BYTES) {
       throw new ToolbayError({

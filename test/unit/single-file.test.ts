@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { Inputs } from "../../src/config/inputs.ts";
 import { bundlePlugin } from "../../src/loader/bundle.ts";
-import { originalLocation } from "../../src/loader/source-map.ts";
+import { originalLocation, withInlineMap } from "../../src/loader/source-map.ts";
 import { makeProject, plugin, tool } from "../support/project.ts";
 
 const marked = (body) => plugin(`${body}\nexport const mark = "mark";`);
@@ -47,7 +48,7 @@ for (const [company, extra] of Object.entries(COMPANY)) {
       const request = { id: file, entry: path(file), projectRoot: root, provided, inputs };
       const { sourceMap, ...bundle } = await bundlePlugin(request).catch((error) => error.fault);
       const mark = sourceMap && [1, bundle.code.lastIndexOf('"mark"') + 1];
-      const place = mark && originalLocation(root, { sourceMap }, mark);
+      const place = mark && originalLocation(root, { ...bundle, sourceMap }, mark);
       return { sourceMap, outcome: { ...bundle, place, inputs: inputs.found() } };
     };
     const entries = Object.keys(files).filter((file) => !file.endsWith(".json"));
@@ -61,18 +62,46 @@ for (const [company, extra] of Object.entries(COMPANY)) {
   });
 }
 
-async function buildOne(t, source) {
-  const { root, path, write } = makeProject(t, { "a.ts": source });
-  const provided = { toolbay: "file:///api.mjs" };
+async function buildOne(t, source, { root, path, write } = makeProject(t)) {
+  write("a.ts", source);
+  write("api.mjs", 'export const a = "provided";');
+  const provided = { toolbay: pathToFileURL(path("api.mjs")).href };
   const request = { id: "a", entry: path("a.ts"), projectRoot: root, provided, inputs: new Inputs() };
   const bundle = await bundlePlugin(request);
   write("bundle.mjs", bundle.code);
-  return { bundle, url: pathToFileURL(path("bundle.mjs")).href };
+  return { root, bundle, url: pathToFileURL(path("bundle.mjs")).href };
 }
 
-test("a using declaration is lowered", async (t) => {
-  const source = "export let value = 0; { using a = { [Symbol.dispose]: () => value++ }; }";
-  assert.equal((await import((await buildOne(t, source)).url)).value, 1);
+/** Sources that the quick route could get wrong, and what each exports as `value`. */
+const AWKWARD = {
+  "an import in a string": [`export const value = 'import{a}from"toolbay";';`, 'import{a}from"toolbay";'],
+  "an import further down": ['export const value = a;\nimport { a } from "toolbay";', "provided"],
+  "a re-export": ['export { a as value } from "toolbay";', "provided"],
+  "a dynamic import": ['export const { a: value } = await import("toolbay");', "provided"],
+  "a require under another name": [
+    'const load = require; export const value = load("node:path").posix.sep;',
+    "/",
+  ],
+  "a using declaration": ["export let value = 0; { using a = { [Symbol.dispose]: () => value++ }; }", 1],
+};
+
+for (const [what, [source, value]] of Object.entries(AWKWARD)) {
+  test(`a single file with ${what} keeps its meaning`, async (t) => {
+    assert.equal((await import((await buildOne(t, source)).url)).value, value);
+  });
+}
+
+test("each place keeps its column, though the imports before it have grown into URLs", async (t) => {
+  const source =
+    'import { a } from "toolbay"; import { a as b } from "toolbay"; export default [a, b, "mark"];';
+  const { root, bundle } = await buildOne(t, source);
+  const inline = Buffer.from(withInlineMap(root, bundle).split("base64,")[1], "base64");
+  for (const text of ["import", '"mark"']) {
+    const column = bundle.code.lastIndexOf(text);
+    assert.equal(originalLocation(root, bundle, [1, column + 1]).column, source.lastIndexOf(text) + 1);
+    const forDebugger = originalPositionFor(new TraceMap(`${inline}`), { line: 1, column });
+    assert.equal(forDebugger.column, source.lastIndexOf(text));
+  }
 });
 
 test("a single file gets the errors and warnings that the full build gives", async (t) => {
@@ -84,10 +113,16 @@ test("a single file gets the errors and warnings that the full build gives", asy
 test("comments and layout change no hash, whichever route they send a file by", async (t) => {
   const source =
     'import { a } from "toolbay";\nlet count = 0;\nconst unused = 1;\nexport const value = () => [a, ++count];';
-  const { hash } = (await buildOne(t, source)).bundle;
+  const project = makeProject(t);
+  const hashOf = async (text) => (await buildOne(t, text, project)).bundle.hash;
+  const hash = await hashOf(source);
   const comments = ["first-class", "works on Deno", "require(name)", 'import b from "./b.ts"'];
-  const saves = [...comments.map((comment) => `// ${comment}\n${source}`), source.replaceAll("\n", " ")];
-  for (const save of saves) assert.equal((await buildOne(t, save)).bundle.hash, hash, save);
+  const saves = [
+    ...comments.map((comment) => `// ${comment}\n${source}`),
+    source.replaceAll("\n", " "),
+    source.replace(" from ", "\nfrom /* here */ "),
+  ];
+  for (const save of saves) assert.equal(await hashOf(save), hash, save);
 });
 
 test("syntax that Node 20 lacks and esbuild cannot lower is refused with its place", async (t) => {
