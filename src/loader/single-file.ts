@@ -26,11 +26,14 @@ export async function compileSingleFile(
   // Any define makes esbuild rebuild its table of globals, which is a third of so small a build.
   const define = /Deno|\$meta/.test(contents) ? options.define : undefined;
   const hasClass = contents.includes("class");
-  // With no imports to map, a tsconfig changes only classes. Without one, each call has fewer files to check.
+  // With no imports to map, a tsconfig matters only to classes. Without one, each call has fewer files to check.
   const tsconfig = hasClass ? findTsconfig(path, inputs) : undefined;
   // A decorator needs esbuild's helpers, which would spoil a whole batch.
   const compile = hasClass ? compileAlone : compileInBatch;
-  const built = await compile({ code: { ...options, define }, projectRoot, tsconfig }, path, source);
+  const settings = { code: { ...options, define }, projectRoot };
+  let built = await compile({ ...settings, tsconfig }, path, source);
+  // The word was only in a comment, which must not decide whether unused imports stay.
+  if (tsconfig && built?.code.includes("class") === false) built = await compile(settings, path, source);
   if (!built || LOADS_LATER.test(built.code)) return undefined;
   const linked = withUrls(built, provided);
   return importsOnly(Object.values(provided), linked.code) ? linked : undefined;

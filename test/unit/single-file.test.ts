@@ -93,7 +93,7 @@ for (const [what, [source, value]] of Object.entries(AWKWARD)) {
 
 test("each place keeps its column, though the imports before it have grown into URLs", async (t) => {
   const source =
-    'import { a } from "toolbay"; import { a as b } from "toolbay"; export default [a, b, "mark"];';
+    'import { a } from "toolbay";\nimport { type Stats } from "node:fs"; import { a as b } from "toolbay"; export default [a, b, "mark"];';
   const { root, bundle } = await buildOne(t, source);
   const inline = Buffer.from(withInlineMap(root, bundle).split("base64,")[1], "base64");
   for (const text of ["import", '"mark"']) {
@@ -112,8 +112,8 @@ test("a single file gets the errors and warnings that the full build gives", asy
 
 test("comments and layout change no hash, whichever route they send a file by", async (t) => {
   const source =
-    'import { a } from "toolbay";\nlet count = 0;\nconst unused = 1;\nexport const value = () => [a, ++count];';
-  const project = makeProject(t);
+    'import { a } from "toolbay";\nimport { type Stats } from "node:fs";\nlet count = 0;\nconst unused = 1;\nexport const value = () => [a, ++count];';
+  const project = makeProject(t, { "tsconfig.json": { compilerOptions: { verbatimModuleSyntax: true } } });
   const hashOf = async (text) => (await buildOne(t, text, project)).bundle.hash;
   const hash = await hashOf(source);
   const comments = ["first-class", "works on Deno", "require(name)", 'import b from "./b.ts"'];
