@@ -62,7 +62,9 @@ export class ProcessPool {
     const timer = shelf.demands.get(demand);
     if (timer) timer.refresh();
     else shelf.demands.set(demand, setTimeout(() => this.#end(shelf, [demand]), demand.ms).unref());
-    if (shelf.spares.length < demand.spares) this.#refillSoon();
+    // Only at a new sign of demand, or a launch that cannot start would be tried without end.
+    if (shelf.spares.some(({ fault }) => fault)) shelf.spares = shelf.spares.filter(({ fault }) => !fault);
+    if (shelf.spares.length < wanted(shelf)) this.#refillSoon();
   }
 
   async close(fault: Fault): Promise<void> {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import process from "node:process";
 import { test } from "node:test";
 import { answering } from "../support/project.ts";
 import { start } from "../support/toolbay.ts";
@@ -27,6 +28,14 @@ test("a host at rest lets its spare go, unless someone is editing, and wakes as 
 
   assert.equal(await resting.ok("b"), "1");
   await eventually(() => pluginProcesses(resting).length === 3);
+  const taken = [pid, (await resting.plugin("b")).pid];
+  const spare = pluginProcesses(resting).find((each) => !taken.includes(each));
+  process.kill(spare, "SIGKILL");
+  await eventually(async () => {
+    await resting.ok("b");
+    const pids = pluginProcesses(resting);
+    return pids.length === 3 && !pids.includes(spare);
+  });
   resting.write("plugins/a.ts", answering("a", 2));
   assert.equal(await resting.ok("a"), "2");
 });
