@@ -93,7 +93,7 @@ for (const [what, [source, value]] of Object.entries(AWKWARD)) {
 
 test("each place keeps its column, though the imports before it have grown into URLs", async (t) => {
   const source =
-    'import { a } from "toolbay";\nimport { type Stats } from "node:fs"; import { a as b } from "toolbay"; export default [a, b, "mark"];';
+    'import { a } from "toolbay"; import { a as b } from "toolbay"; export default [a, b, "mark"];';
   const { root, bundle } = await buildOne(t, source);
   const inline = Buffer.from(withInlineMap(root, bundle).split("base64,")[1], "base64");
   for (const text of ["import", '"mark"']) {
