@@ -76,7 +76,7 @@ export class FolderWatcher {
   }
 }
 
-/** Not chokidar's `raw` event, whose listeners take turns with its own work. It reports any failure itself. */
+/** Not chokidar's `raw` event, whose listeners take turns with its own work. chokidar reports any failure. */
 function watchTouches(folder: string, onTouch: WatchListener["onTouch"]): FSWatcher | undefined {
   try {
     const watcher = watchNatively(folder, (_event, name) => name && onTouch(resolve(folder, name)));
